@@ -1,0 +1,3 @@
+from hcts.cli import main
+
+main()

@@ -1,0 +1,76 @@
+"""The command line. Commands only parse and call the Python interface, which they import late."""
+
+import logging
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from hcts import __version__
+from hcts.errors import HctsError
+
+# In the order of `--help`. Each is a module here with a function, or a Typer group, of its own name.
+COMMANDS = (
+    "demo",
+    "simulate",
+    "inspect",
+    "extract",
+    "export",
+    "quality",
+    "verify",
+    "cluster",
+    "screen",
+    "predict",
+    "mortality",
+    "sepsis",
+    "trajectories",
+    "apnea",
+    "catalog",
+    "bench",
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"hcts {__version__}")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    # Plain help text: rich's takes longer to import than the rest of the start-up.
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+
+    @app.callback()
+    def hcts(
+        version: bool = typer.Option(
+            False, "--version", callback=_show_version, is_eager=True, help="Show the version and exit."
+        ),
+    ) -> None:
+        """Highly comparative time-series analysis of bedside vital signs. Start with `hcts demo`."""
+
+    for name in COMMANDS:
+        if find_spec(f"hcts.cli.{name}") is None:
+            continue
+        command = getattr(import_module(f"hcts.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, no_args_is_help=True)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. What it found and did goes to standard error, its results to standard output."""
+    log, handler = logging.getLogger("hcts"), logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        build_app()(arguments, prog_name="hcts")
+    except (HctsError, OSError) as error:
+        print(f"hcts: {error}", file=sys.stderr)
+        sys.exit(1)
+    finally:
+        log.removeHandler(handler)
