@@ -1,0 +1,139 @@
+"""The plots that several analyses share. Each returns a figure, and draws on `axes` if given them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from hcts.report.style import GREY, canvas, label_legend, shorten
+
+# For each name: the labels (0 or 1), the scores, and optionally a weight for each row.
+Curves = Mapping[str, Sequence[ArrayLike]]
+
+_CURVE_POINTS = 400
+_MOST_TICK_LABELS = 40
+
+
+def plot_roc(curves: Curves, axes: Axes | None = None) -> Figure:
+    """Sensitivity against false positives for each set of scores, with its AUC in the legend."""
+    with _on(axes, (5.2, 4.4)) as (figure, axes):
+        axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+        lines, names = [], []
+        for name, curve in curves.items():
+            false, true = _roc(*_sorted_by_score(*curve))
+            # Evenly along the curve's length, so that steep parts keep their detail.
+            kept = np.unique(np.searchsorted(false + true, np.linspace(0, 2, _CURVE_POINTS)))
+            kept = np.union1d(kept - 1, kept).clip(0, len(false) - 1)
+            lines += axes.plot(false[kept], true[kept])
+            area = np.trapezoid(true, false)
+            names.append(f"{shorten(name)} ({f'AUC {area:.2f}' if np.isfinite(area) else 'one class only'})")
+        axes.set(xlabel="1 - specificity", ylabel="Sensitivity", xlim=(-0.01, 1), ylim=(0, 1.01))
+        label_legend(axes, lines, names, loc="lower right")
+    return figure
+
+
+def plot_calibration(curves: Curves, axes: Axes | None = None, *, groups: int = 10) -> Figure:
+    """The observed share of events against the mean predicted probability, in groups of equal weight."""
+    with _on(axes, (5.2, 4.4)) as (figure, axes):
+        lines, top = [], 1e-9
+        for curve in curves.values():
+            labels, scores, weights = _sorted_by_score(*curve)
+            # Equal scores share a group, or their order in the table would decide its rate.
+            below = (np.cumsum(weights) - weights)[np.searchsorted(scores, scores)]
+            group = np.unique((groups * below / weights.sum()).astype(int), return_inverse=True)[1]
+            predicted, observed = (
+                np.bincount(group, weights * values) / np.bincount(group, weights)
+                for values in (scores, labels)
+            )
+            lines += axes.plot(predicted, observed, marker="o", markersize=4, linewidth=1.2, clip_on=False)
+            top = max([top, *predicted, *observed])
+        limits = (0, 1.05 * top)
+        axes.plot(limits, limits, color=GREY, linewidth=0.8, linestyle=":")
+        axes.set(xlabel="Predicted probability", ylabel="Observed share", xlim=limits, ylim=limits)
+        label_legend(axes, lines, [shorten(name) for name in curves], loc="upper left")
+    return figure
+
+
+def plot_heat_map(
+    values: ArrayLike,
+    axes: Axes | None = None,
+    *,
+    rows: Sequence[object] | None = None,
+    columns: Sequence[object] | None = None,
+    scale: str | None = None,
+    limits: tuple[float, float] | None = None,
+    colors: str = "Blues",
+    annotate: str | None = None,
+    xlabel: str = "",
+    ylabel: str = "",
+    size: tuple[float, float] = (5.2, 4.4),
+) -> Figure:
+    """A matrix as colours, with missing and infinite cells left grey.
+
+    Args:
+        values: The matrix.
+        axes: Where to draw, instead of on a new figure.
+        rows: A label for each row. More than 40 are not shown.
+        columns: Likewise for the columns.
+        scale: The title of the colour bar. Without it there is no bar.
+        limits: The values at the two ends of the colours.
+        colors: The name of a matplotlib colour map.
+        annotate: A format such as `.2f`, in which to write each value in its cell.
+        xlabel: The title of the horizontal axis.
+        ylabel: The title of the vertical axis.
+        size: The width and height of a new figure, in inches.
+    """
+    matrix = np.asarray(values, dtype=float)
+    with _on(axes, size) as (figure, axes):
+        low, high = limits or (None, None)
+        smoothing = "auto" if max(matrix.shape) > 400 else "none"
+        image = axes.imshow(matrix, colors, aspect="auto", vmin=low, vmax=high, interpolation=smoothing)
+        axes.set(xlabel=xlabel, ylabel=ylabel, facecolor="#e4e7ea")
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)
+        for axis, labels in [(axes.xaxis, columns), (axes.yaxis, rows)]:
+            shown = [] if labels is None or len(labels) > _MOST_TICK_LABELS else list(map(shorten, labels))
+            upright = axis is axes.xaxis and sum(map(len, shown)) > 40
+            font = 7.5 if len(shown) > 12 else 9
+            axis.set_ticks(range(len(shown)), shown, rotation=90 * upright, fontsize=font)
+        if scale:
+            figure.colorbar(image, ax=axes, label=scale, shrink=0.8, aspect=28).ax.set_frame_on(False)
+        if annotate:
+            dark = image.to_rgba(matrix) @ [0.3, 0.6, 0.1, 0] < 0.5
+            for (row, column), value in np.ndenumerate(matrix):
+                text = f"{value:{annotate}}" if np.isfinite(value) else "∞" if value > 0 else "n/a"
+                color = "white" if dark[row, column] and np.isfinite(value) else "black"
+                axes.text(column, row, text, ha="center", va="center", color=color, in_layout=False)
+    return figure
+
+
+@contextmanager
+def _on(axes: Axes | None, size: tuple[float, float]) -> Iterator[tuple[Figure, Axes]]:
+    if axes is None:
+        with canvas(size) as new:
+            yield new
+    else:
+        yield cast(Figure, axes.figure), axes
+
+
+def _sorted_by_score(
+    labels: ArrayLike, scores: ArrayLike, weights: ArrayLike = 1.0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    table = np.array(np.broadcast_arrays(labels, scores, weights), dtype=float)
+    table = table[:, np.isfinite(table).all(axis=0) & (table[2] > 0)]
+    label, score, weight = table[:, np.argsort(table[1])]
+    return label, score, weight
+
+
+def _roc(labels: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    last_of_a_tie = np.diff(scores[::-1], append=-np.inf) != 0
+
+    def rate(members: np.ndarray) -> np.ndarray:
+        flagged = np.append(0, np.cumsum((weights * members)[::-1])[last_of_a_tie])
+        return flagged / (flagged[-1] or np.nan)
+
+    return rate(1 - labels), rate(labels)

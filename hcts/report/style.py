@@ -1,0 +1,93 @@
+"""One look for every plot, without touching pyplot or the user's own matplotlib settings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from typing import Any
+
+from cycler import cycler
+from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatterMathtext, NullFormatter
+
+# Okabe and Ito's palette, which readers with colour blindness can tell apart.
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#998f1e")
+BLUE, ORANGE, GREY = COLORS[0], COLORS[1], "#8a939c"
+_INK = "#27313a"
+
+_STYLE: Any = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": GREY,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    "axes.labelcolor": _INK,
+    "axes.prop_cycle": cycler(color=COLORS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial", "sans-serif"],
+    "font.size": 9.5,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "svg.fonttype": "none",  # text stays text: quicker, smaller, and in any script that the browser has
+    "svg.hashsalt": "hcts",  # the same plot gives the same bytes
+    "text.color": _INK,
+    "text.parse_math": False,  # `$a$` in a user's label is not a formula
+    "text.usetex": False,
+    "xtick.color": GREY,
+    "xtick.labelcolor": _INK,
+    "ytick.color": GREY,
+    "ytick.labelcolor": _INK,
+}
+
+
+class StyledFigure(Figure):
+    """A figure that keeps the style when it is drawn, since ticks are only made then."""
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with rc_context(_STYLE):
+            super().savefig(*args, **kwargs)
+
+    def draw(self, renderer: Any) -> None:
+        with rc_context(_STYLE):
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+@contextmanager
+def canvas(
+    size: tuple[float, float] = (5.2, 3.8), rows: int = 1, columns: int = 1, **subplots: Any
+) -> Iterator[tuple[Figure, Any]]:
+    """Yield a figure and its axes, as `Figure.subplots` gives them, to be drawn on inside the block.
+
+    In a report, figures up to 6 inches wide stand two abreast, and wider ones (up to about 10.5) alone.
+    """
+    with rc_context(_STYLE):
+        figure = StyledFigure(figsize=size, layout="constrained")
+        yield figure, figure.subplots(rows, columns, **subplots)
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if isinstance(axis.get_major_formatter(), LogFormatterMathtext):
+                axis.set_major_formatter("{x:g}")
+            if isinstance(axis.get_minor_formatter(), LogFormatterMathtext):
+                axis.set_minor_formatter(NullFormatter())
+
+
+def label_legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[object], **options: Any) -> None:
+    """A legend of users' labels, of which matplotlib would hide any that starts with an underscore."""
+    legend = axes.legend(handles, ["-"] * len(labels), **options)
+    for text, label in zip(legend.get_texts(), labels):
+        text.set_text(str(label))
+
+
+def shorten(label: object, length: int = 36) -> str:
+    """A label cut in the middle, since feature names differ most at their ends."""
+    text = str(label)
+    return text if len(text) <= length else f"{text[: length // 2 - 1]}…{text[-(length // 2) :]}"

@@ -1,0 +1,54 @@
+import sys
+from io import BytesIO
+from subprocess import run
+
+import matplotlib
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from hcts.report import canvas, plot_calibration, plot_heat_map, plot_roc
+
+
+def svg(figure):
+    image = BytesIO()
+    figure.savefig(image, format="svg")
+    return image.getvalue().decode()
+
+
+def test_roc_has_scikit_learns_area_with_ties_and_weights():
+    rng = np.random.default_rng(0)
+    labels, weights = rng.random(20_000) < 0.1, rng.random(20_000)
+    for scores in (labels + rng.standard_normal(20_000), labels + rng.integers(0, 3, 20_000)):
+        false, true = plot_roc({"a": (labels, scores, weights)}).axes[0].lines[-1].get_data()
+        assert len(false) <= 800
+        assert abs(np.trapezoid(true, false) - roc_auc_score(labels, scores, sample_weight=weights)) < 1e-4
+
+
+def test_roc_of_one_class_says_so():
+    assert "one class only" in svg(plot_roc({"a": ([1, 1], [0.2, 0.3]), "b": ([], [])}))
+
+
+def test_calibration_keeps_equal_scores_together():
+    figure = plot_calibration({"a": ([0] * 8 + [1] * 2 + [0, 1], [0.25] * 10 + [0.75] * 2)})
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_data(), [[0.25, 0.75], [0.2, 0.5]])
+
+
+def test_labels_are_never_formulas_nor_hidden():
+    assert "$\\oops$" in svg(
+        plot_heat_map([[1, np.inf], [np.nan, 0]], rows=["$\\oops$", "b"], annotate=".0f")
+    )
+    assert "_site $a$" in svg(plot_roc({"_site $a$": ([0, 1], [0, 1])}))
+
+
+def test_log_axes_show_plain_numbers():
+    with canvas() as (figure, axes):
+        axes.loglog([1, 1000], [2, 5])
+    assert ">1000<" in svg(figure) and "mathdefault" not in svg(figure)
+
+
+def test_the_users_matplotlib_is_left_alone():
+    before = matplotlib.rcParams.copy()
+    assert plot_heat_map(np.eye(3), scale="x")._repr_png_().startswith(b"\x89PNG")
+    assert dict.items(matplotlib.rcParams) == dict.items(before)
+    check = "import sys, hcts.report; sys.exit('matplotlib.pyplot' in sys.modules)"
+    assert run([sys.executable, "-c", check]).returncode == 0
