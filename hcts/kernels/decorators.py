@@ -1,0 +1,232 @@
+"""`@operation` and `@kernel`: the only way to numba. Decorating compiles nothing."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, update_wrapper
+from types import FunctionType
+from typing import Annotated, Any, TypeVar, get_origin, overload
+
+import numpy as np
+from numba import types
+from numba.core.errors import NumbaError
+from numba.core.typing import signature as signature_of
+
+from hcts.errors import HctsError
+from hcts.kernels import cache, compiler
+from hcts.kernels.fingerprint import Fingerprints, digest, references, running_code, written_code
+from hcts.kernels.kinds import Array, Kind, kind_of, type_hints, without_none
+
+F = TypeVar("F", bound=Callable[..., Any])
+UNLIMITED = 2**62
+
+_RUNNING, _WRITTEN = Fingerprints(running_code), Fingerprints(written_code)
+
+
+class Kernel:
+    """A compiled helper, specialised to the types that it is called with."""
+
+    def __init__(self, function: Any, reorder: bool = False) -> None:
+        update_wrapper(self, function)
+        self.function: FunctionType = function
+        self.name: str = function.__name__
+        self.reorder = reorder
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._dispatcher(*arguments, **named)
+
+    def __reduce__(self) -> str:
+        # Pickled by name, so that a worker loads its own compiled code.
+        return self.function.__qualname__
+
+    @cached_property
+    def declaration(self) -> str:
+        """What the compiled code depends on, besides the function's body and what that names."""
+        return f"{type(self).__name__} {self.reorder} {self.function.__annotations__}"
+
+    @cached_property
+    def symbol(self) -> str:
+        return f"{self.name}_{digest(_RUNNING.of(self.function), self.declaration)}"
+
+    @cached_property
+    def callees(self) -> list["Operation"]:
+        """The operations that this calls, directly or through kernels."""
+        found: list[Operation] = []
+        for _, value in references(self.function):
+            if isinstance(value, Kernel):
+                found += [value] if isinstance(value, Operation) else value.callees
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _parameters(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    def _prepared(self) -> FunctionType:
+        for callee in self.callees:
+            callee.load()
+        return compiler.prepared(self.function, self.symbol)
+
+    @cached_property
+    def _dispatcher(self) -> Any:
+        return compiler.python_dispatcher(self._prepared(), self.reorder)
+
+    @cached_property
+    def _numba_type_(self) -> types.Type:
+        """numba asks for this when compiled code names the kernel."""
+        resolved: dict[tuple[types.Type, ...], tuple[Any, compiler.Emitter]] = {}
+
+        def resolve(actual: list[types.Type]) -> tuple[Any, compiler.Emitter]:
+            arguments = tuple(map(self._widened, self._parameters.parameters, actual))
+            if arguments not in resolved:
+                resolved[arguments] = self._call_with(arguments)
+            return resolved[arguments]
+
+        return compiler.numba_type_of(compiler.compiled_callable(self.symbol, self._parameters, resolve))
+
+    def _widened(self, parameter: str, actual: types.Type) -> types.Type:
+        """The declared type if `actual` fits it, so that fresh and read-only arrays share one compilation."""
+        annotation = self.function.__annotations__.get(parameter)
+        if get_origin(annotation) is Annotated:
+            with suppress(TypeError):
+                if compiler.converts(actual, declared := kind_of(annotation).numba_type):
+                    return declared
+        return types.unliteral(actual)
+
+    def _call_with(self, arguments: tuple[types.Type, ...]) -> tuple[Any, compiler.Emitter]:
+        # A signature with a function in it, or with a class of a user's module, does not survive pickling.
+        portable = self.function.__module__.startswith("hcts.") and not any(
+            isinstance(argument, types.Callable | types.BaseNamedTuple) for argument in arguments
+        )
+        name = f"{self.symbol}-{digest(str(arguments))}" if portable else None
+        compiled = compiler.compile_function(self._prepared(), arguments, None, self.reorder, name)
+        return compiled.signature, compiler.call_with_copy(compiled)
+
+
+class Operation(Kernel):
+    """A function that a catalog can call. Its annotations are its one signature."""
+
+    def __init__(
+        self,
+        function: Any,
+        reorder: bool = False,
+        min_length: int = 1,
+        max_length: int = UNLIMITED,
+        compiled: bool = True,
+    ) -> None:
+        super().__init__(function, reorder)
+        self.min_length, self.max_length, self.compiled = min_length, max_length, compiled
+        self._loaded: tuple[Any, int] | None = None
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if not self.compiled:
+            return self.function(*arguments, **named)
+        bound = self._parameters.bind(*arguments, **named)
+        bound.apply_defaults()
+        if self._dispatcher._can_compile:
+            self._dispatcher.compile(self._signature)
+            self._dispatcher.disable_compile()
+        return self._dispatcher(*map(_converted, bound.arguments.values(), self.parameters.values()))
+
+    @cached_property
+    def declaration(self) -> str:
+        return f"{self.reorder} {self.parameters} {self.result} {self._may_return_none}"
+
+    @cached_property
+    def definition(self) -> str:
+        """A hash that changes when the code of the operation or of its helpers does, and only then."""
+        return _WRITTEN.of(self.function)
+
+    @cached_property
+    def parameters(self) -> dict[str, Kind]:
+        return {name: self._kind(name, f"parameter {name}") for name in self._parameters.parameters}
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {
+            name: p.default for name, p in self._parameters.parameters.items() if p.default is not p.empty
+        }
+
+    @cached_property
+    def result(self) -> Kind:
+        kind = self._kind("return", "result")
+        return replace(kind, writable=True) if isinstance(kind, Array) else kind
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `load` would return without compiling this operation."""
+        return not self.compiled or self._loaded is not None or cache.contains(self.symbol)
+
+    def load(self) -> int:
+        """The address of the frame entry, compiling first if the cache lacks it."""
+        if self._loaded is None:
+            signature = self._signature
+            try:
+                compiled = compiler.compile_function(
+                    self._prepared(), signature.args, signature.return_type, self.reorder, self.symbol
+                )
+            except NumbaError as error:
+                raise HctsError(
+                    f"numba cannot compile {self.name} in {self.function.__code__.co_filename}; mend it, or "
+                    f"declare it with @operation(compiled=False). numba says:\n{error}"
+                ) from error
+            self._loaded = compiled, compiler.export(compiled, self.symbol)
+        return self._loaded[1]
+
+    def _kind(self, name: str, role: str) -> Kind:
+        hints = type_hints(self.function)
+        if name not in hints:
+            raise HctsError(f"the {role} of {self.name} needs a type annotation, such as Series or float.")
+        try:
+            return kind_of(without_none(hints[name])[0])
+        except TypeError as error:
+            raise HctsError(f"the {role} of {self.name} cannot be used: {error}.") from None
+
+    @property
+    def _may_return_none(self) -> bool:
+        return without_none(type_hints(self.function)["return"])[1]
+
+    @cached_property
+    def _signature(self) -> Any:
+        result = self.result.numba_type
+        arguments = [kind.numba_type for kind in self.parameters.values()]
+        return signature_of(types.Optional(result) if self._may_return_none else result, *arguments)
+
+    def _call_with(self, arguments: tuple[types.Type, ...]) -> tuple[Any, compiler.Emitter]:
+        compiler.require_conversion(self.name, arguments, self._signature.args)
+        return self._signature, compiler.call_by_symbol(self.symbol, self._signature)
+
+
+def _converted(value: Any, kind: Kind) -> Any:
+    return np.ascontiguousarray(value, kind.dtype) if isinstance(kind, Array) else value
+
+
+@overload
+def operation(function: F, /) -> F: ...
+@overload
+def operation(
+    *, min_length: int = ..., max_length: int = ..., reorder: bool = ..., compiled: bool = ...
+) -> Callable[[F], F]: ...
+def operation(function: Any = None, /, **options: Any) -> Any:
+    """Make a typed function available to the catalog.
+
+    It takes arrays (`Series`) and numbers, and returns a number, an array or a `NamedTuple` of these.
+    If it is declared `-> T | None`, None makes every output NaN.
+
+    Args:
+        min_length: With a shorter first argument the function is not called, and its outputs are NaN.
+        max_length: The same for a longer one: for work that grows too fast with length.
+        reorder: Let the compiler reorder sums, so that they vectorise. Leave it off where a result is
+            compared for equality or rounded.
+        compiled: False runs the function as plain Python, so that it can use all of NumPy and SciPy.
+    """
+    return Operation(function, **options) if function else lambda given: Operation(given, **options)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(*, reorder: bool = ...) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile a helper, for Python or other compiled code to call. It is serial and releases the GIL."""
+    return Kernel(function, **options) if function else lambda given: Kernel(given, **options)

@@ -1,0 +1,125 @@
+"""Hashes of a function together with all the code and constants that it can reach.
+
+numba's own cache looks only at a function's file, so it keeps stale code after a helper elsewhere is edited.
+"""
+
+import hashlib
+import inspect
+import linecache
+import re
+import sysconfig
+from collections.abc import Callable, Iterator
+from enum import EnumMeta
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from hcts.kernels.kinds import is_named_tuple
+
+_LIBRARY_FOLDERS = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+_STRING_OR_COMMENT = re.compile(r'("""(?s:.*?)""")|("(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\')|[ \t]*#.*')
+
+
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=10).hexdigest()
+
+
+def running_code(function: FunctionType) -> object:
+    """The bytecode: what will be compiled, even if the file has changed since it was imported."""
+    return [
+        (code.co_code, code.co_names, code.co_varnames, code.co_exceptiontable, _constants(code, function))
+        for code in _code_objects(function.__code__)
+    ]
+
+
+def written_code(function: FunctionType) -> object:
+    """The source without docstring, comments and empty lines: the same under every version of Python."""
+    code = function.__code__
+    last = max(end or 0 for part in _code_objects(code) for _, end, _, _ in part.co_positions())
+    text = "".join(linecache.getlines(code.co_filename)[code.co_firstlineno - 1 : last])
+    bare = _STRING_OR_COMMENT.sub(lambda match: match[2] or "", text)
+    return [line for line in bare.splitlines() if line.strip()] or running_code(function)
+
+
+class Fingerprints:
+    """Fingerprints under one view of code: `running_code` or `written_code`."""
+
+    def __init__(self, view: Callable[[FunctionType], object]) -> None:
+        self._view = view
+        self._known: dict[FunctionType, str] = {}
+
+    def of(self, function: FunctionType, callers: tuple[FunctionType, ...] = ()) -> str:
+        if function in callers:
+            return function.__name__
+        if function not in self._known:
+            used = [
+                (name, self._describe(value, (*callers, function))) for name, value in references(function)
+            ]
+            defaults = self._describe((function.__defaults__, function.__kwdefaults__), ())
+            self._known[function] = digest(self._view(function), defaults, used)
+        return self._known[function]
+
+    def _describe(self, value: Any, callers: tuple[FunctionType, ...]) -> object:
+        if hasattr(value, "__wrapped__") or isinstance(value, FunctionType):
+            function = inspect.unwrap(value)
+            if isinstance(function, FunctionType) and _is_ours(function):
+                declaration = getattr(value, "declaration", None) if self._view is running_code else None
+                return self.of(function, callers), declaration
+        if isinstance(value, np.ndarray):
+            return value.dtype.str, value.shape, hashlib.blake2b(value.tobytes()).hexdigest()
+        if isinstance(value, tuple | list):
+            return [self._describe(member, callers) for member in value]
+        if isinstance(value, dict):
+            return self._describe(list(value.items()), callers)
+        if isinstance(value, set | frozenset):
+            return sorted(map(repr, value))
+        if isinstance(value, EnumMeta):
+            return [(name, member.value) for name, member in value.__members__.items()]  # type: ignore[var-annotated]
+        if is_named_tuple(value):
+            typed = (value.__module__, repr(value.__annotations__)) if self._view is running_code else None
+            return value.__name__, value._fields, value._field_defaults, typed
+        if isinstance(value, type) and value.__module__.startswith("hcts"):
+            return value.__name__
+        # An address would make every process disagree.
+        return getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", repr(value))
+
+
+def references(function: FunctionType) -> Iterator[tuple[str, Any]]:
+    """The globals and enclosed variables that a function names, also through modules of its own project."""
+    names = list(dict.fromkeys(name for code in _code_objects(function.__code__) for name in code.co_names))
+    scopes = [function.__globals__]
+    for scope in scopes:
+        for name in names:
+            if name not in scope:
+                continue
+            value = scope[name]
+            if not (isinstance(value, ModuleType) and _is_ours(value)):
+                yield name, value
+            elif not any(vars(value) is seen for seen in scopes):
+                scopes.append(vars(value))
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        yield name, cell.cell_contents
+
+
+def _is_ours(owner: FunctionType | ModuleType) -> bool:
+    scope = owner.__globals__ if isinstance(owner, FunctionType) else vars(owner)
+    name, file = scope.get("__name__", ""), scope.get("__file__")
+    if name.startswith("hcts"):
+        return True
+    return not file.startswith(_LIBRARY_FOLDERS) if file else isinstance(owner, FunctionType)
+
+
+def _code_objects(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_objects(constant)
+
+
+def _constants(code: CodeType, function: FunctionType) -> list[object]:
+    return [
+        sorted(map(repr, constant)) if isinstance(constant, frozenset) else constant
+        for constant in code.co_consts
+        if not isinstance(constant, CodeType) and not (constant and constant is function.__doc__)
+    ]
