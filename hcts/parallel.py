@@ -1,0 +1,137 @@
+"""The one level of parallelism: dask tasks, on threads or on a `distributed` cluster."""
+
+import logging
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, Self
+
+from threadpoolctl import threadpool_limits
+
+from hcts.errors import HctsError
+
+log = logging.getLogger(__name__)
+
+# Runs functions of no arguments, perhaps side by side, and returns their results in order.
+RunAll = Callable[[Sequence[Callable[[], Any]]], list[Any]]
+
+
+def run_in_turn(steps: Sequence[Callable[[], Any]]) -> list[Any]:
+    """The `RunAll` of a single thread."""
+    return [step() for step in steps]
+
+
+class Workers:
+    """A context manager that runs tasks on `workers` threads, or on the cluster of `scheduler`.
+
+    `scheduler` is an address or a `distributed.Client`. Nothing here opens a port: threads need none,
+    and a cluster is the user's to start. A future given as an argument of a task stands for its result.
+    """
+
+    def __init__(self, workers: int | None = None, scheduler: Any = None) -> None:
+        if workers is not None and workers < 1:
+            raise HctsError(f"The number of workers must be at least 1, not {workers}.")
+        if workers is not None and scheduler is not None:
+            raise HctsError("Give either --workers or --scheduler: a cluster has its own workers.")
+        self._workers, self._scheduler = workers, scheduler
+        self.remote = scheduler is not None
+
+    def __enter__(self) -> Self:
+        self._resources = ExitStack()
+        if self.remote:
+            self._connect()
+        else:
+            self._start_threads()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._resources.close()
+
+    @property
+    def slots(self) -> int:
+        """How many tasks run at once. On a cluster this follows the workers as they come and go."""
+        if self.remote:
+            return max(1, sum(self._client.nthreads().values()))
+        return self._thread_count
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """A future for `function(*arguments)`."""
+        if self.remote:
+            return self._client.submit(function, *arguments, pure=False)
+        return self._waiters.submit(lambda: self._run_all([partial(function, *_results(arguments))])[0])
+
+    def submit_divisible(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """A future for `function(run_all, *arguments)`, which hands its heavy steps to `run_all`.
+
+        Threads share memory, so they share the steps. On a cluster the steps stay with their data.
+        """
+        if self.remote:
+            return self._client.submit(function, run_in_turn, *arguments, pure=False)
+        return self._waiters.submit(lambda: function(self._run_all, *_results(arguments)))
+
+    def share(self, value: Any) -> Any:
+        """An argument that stands for `value` in many tasks, and travels to each worker once."""
+        if not self.remote:
+            return value
+        # Unlike scattered data, the result of a task outlives the worker that held it.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.submit(partial(_itself, value))
+
+    def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
+        """`function(item, *arguments)` for each item, in order, computed only a little ahead."""
+        for future in self.ahead(self.submit(function, item, *arguments) for item in items):
+            yield future.result()
+
+    def ahead(self, submissions: Iterable[Any]) -> Iterator[Any]:
+        """Draw on a generator that submits tasks, far enough ahead to keep the workers busy."""
+        started: deque[Any] = deque()
+        for submission in submissions:
+            started.append(submission)
+            if len(started) > 2 * self.slots:
+                yield started.popleft()
+        while started:
+            yield started.popleft()
+
+    def _connect(self) -> None:
+        from distributed import Client
+
+        if isinstance(self._scheduler, Client):
+            self._client = self._scheduler
+        else:
+            try:
+                client = Client(self._scheduler, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise HctsError(f"No dask scheduler answers at {self._scheduler}.") from error
+            self._client = self._resources.enter_context(client)
+        if not self._client.nthreads():
+            log.warning("The scheduler has no workers yet; waiting for the first.")
+
+    def _start_threads(self) -> None:
+        from hcts.kernels import usable_cores
+
+        self._thread_count = self._workers or usable_cores()
+        self._resources.enter_context(threadpool_limits(1))
+        # dask's threaded scheduler blocks its caller, so each task is awaited by a thread that
+        # does no heavy work. All of them draw on one pool, which bounds the cores in use.
+        self._waiters = ThreadPoolExecutor(8 * self._thread_count + 8, "hcts-waiter")
+        self._threads = ThreadPoolExecutor(self._thread_count, "hcts-worker")
+        self._resources.callback(self._waiters.shutdown, cancel_futures=True)
+        self._resources.callback(self._threads.shutdown, cancel_futures=True)
+
+    def _run_all(self, steps: Sequence[Callable[[], Any]]) -> list[Any]:
+        from dask.threaded import get
+
+        graph = {("step", number): (step,) for number, step in enumerate(steps)}
+        return list(get(graph, list(graph), pool=self._threads))
+
+
+def _results(arguments: Iterable[Any]) -> list[Any]:
+    return [argument.result() if isinstance(argument, Future) else argument for argument in arguments]
+
+
+def _itself(value: Any) -> Any:
+    return value

@@ -1,0 +1,190 @@
+"""RO-Crates that link a result to its inputs, operations, settings and software.
+
+Crates get shared, so inputs appear in them by content alone: never by file name, patient or date.
+"""
+
+import hashlib
+import json
+import mimetypes
+import platform
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import pandas as pd
+
+from hcts import __version__
+from hcts.errors import HctsError
+from hcts.store import Column, Store, open_store
+from hcts.store.folder import Folder, Location, locate
+from hcts.store.manifest import CRATE, MANIFEST, Manifest, digest_of
+
+METADATA = "ro-crate-metadata.json"
+_LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "pandas", "pyarrow", "dask", "scikit-learn")
+# These can hold a date of care, or a part of a file's name.
+_PRIVATE_SETTINGS = ("origin", "patient_pattern")
+
+
+class Content(NamedTuple):
+    """Something known by its SHA-256, and the few words that may be said of it."""
+
+    sha256: str
+    name: str
+    naming_authority: str | None = None
+
+    @property
+    def identifier(self) -> str:
+        if self.naming_authority:
+            return f"ark:{self.naming_authority}/{self.sha256}"
+        return f"urn:sha256:{self.sha256}"
+
+
+def check_naming_authority(naming_authority: str | None) -> None:
+    if naming_authority is not None and not re.fullmatch(r"[0-9bcdfghjkmnpqrstvwxz]+", naming_authority):
+        raise HctsError(f"{naming_authority!r} is not an ARK naming authority number, such as 99999.")
+
+
+def write_crate(
+    folder: Location,
+    kind: str,
+    *,
+    files: Iterable[str],
+    inputs: Iterable[Any] = (),
+    settings: Mapping[str, Any] | None = None,
+    features: Iterable[str] | None = None,
+    naming_authority: str | None = None,
+) -> str:
+    """Describe the `files` of an output folder in its `ro-crate-metadata.json`; return its identifier.
+
+    `inputs` are stores, other output folders, files or DataFrames. `features` names the columns of an
+    input store that the result depends on. The naming authority defaults to that of an input.
+    """
+    check_naming_authority(naming_authority)
+    output, inputs = Folder(folder), [_opened(item) for item in inputs if item is not None]
+    sources = [_content_of(item) for item in inputs]
+    naming_authority = naming_authority or next(filter(None, (s.naming_authority for s in sources)), None)
+    hashes = {name: output.sha256(name) for name in sorted(files)}
+    result = Content(digest_of(hashes), f"hcts {kind}", naming_authority)
+    wanted = set(features or ())
+    stores = [item for item in inputs if isinstance(item, Store)]
+    columns = [store.describe(name) for store in stores for name in store.features if name in wanted]
+    crate = _new_crate(result, sources, settings or {}, columns)
+    for name, sha256 in hashes.items():
+        media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        crate.add_file(None, name, properties={"sha256": sha256, "encodingFormat": media_type})
+    _save(crate, output, METADATA)
+    return result.identifier
+
+
+def write_store_crate(folder: Folder, manifest: Manifest, columns: Sequence[Column]) -> None:
+    """A store's crate lies in a subfolder, since Parquet readers skip only names that start with `_`."""
+    digests = sorted({patient.digest for patient in manifest.patients.values()})
+    recordings = [Content(digest, "one patient's recordings") for digest in digests]
+    crate = _new_crate(_store_content(manifest), recordings, manifest.settings, columns)
+    for part in manifest.parts:
+        assert part.written
+        properties = {"name": part.name, "sha256": part.written.sha256, "contentSize": str(part.written.size)}
+        identifier = Content(part.written.sha256, part.name).identifier
+        crate.root_dataset.append_to("hasPart", _add(crate, identifier, "DataDownload", **properties))
+    _save(crate, folder, f"{CRATE}/{METADATA}")
+
+
+def read_crate(folder: Folder, name: str = METADATA) -> dict[str, dict[str, Any]]:
+    """A crate's entities by identifier; `./` is the result as a whole."""
+    try:
+        entities = {entity["@id"]: entity for entity in json.loads(folder.read(name))["@graph"]}
+        if "sha256" in entities["./"]:
+            return entities
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        pass
+    raise HctsError(f"{folder}/{name} is missing, damaged, or was not written by hcts.")
+
+
+def _store_content(manifest: Manifest) -> Content:
+    return Content(manifest.identifier, "hcts feature store", manifest.naming_authority)
+
+
+def _opened(item: Any) -> Any:
+    if isinstance(item, Store | Content | pd.DataFrame | pd.Series) or not Folder(item).exists(MANIFEST):
+        return item
+    return open_store(item)
+
+
+def _content_of(item: Any) -> Content:
+    if isinstance(item, Content):
+        return item
+    if isinstance(item, Store):
+        return _store_content(item.manifest)
+    if isinstance(item, pd.DataFrame | pd.Series):
+        return Content(hashlib.sha256(item.to_csv().encode()).hexdigest(), "input table")
+    folder = Folder(item)
+    if folder.exists(METADATA):
+        root = read_crate(folder)["./"]
+        authority = re.match(r"ark:(\w+)/", root["identifier"])
+        return Content(root["sha256"], root["name"], authority[1] if authority else None)
+    if folder.exists(""):
+        parent, name = locate(item)
+        return Content(parent.sha256(name), "input file")
+    paths = folder.filesystem.find(folder.root)
+    return Content(
+        digest_of(sorted(_content_of(folder.url(path[len(folder.root) + 1 :])) for path in paths)),
+        "input folder",
+    )
+
+
+def _new_crate(
+    result: Content, inputs: Sequence[Content], settings: Mapping[str, Any], columns: Sequence[Column]
+) -> Any:
+    from rocrate.rocrate import ROCrate
+
+    crate = ROCrate()
+    root = crate.root_dataset
+    root["name"], root["identifier"], root["sha256"] = result.name, result.identifier, result.sha256
+    root["description"] = (
+        "Made by hcts, a highly comparative time-series engine. Inputs are named by content."
+    )
+    root["license"] = "No licence is granted here; the terms of the input data apply."
+    used = [
+        _add(crate, item.identifier, "CreativeWork", name=item.name, sha256=item.sha256) for item in inputs
+    ]
+    root["isBasedOn"] = used
+    root["variableMeasured"] = [
+        _add(
+            crate, f"#feature-{name}", "PropertyValue", name=name, identifier=definition, description=meaning
+        )
+        for name, definition, meaning in dict.fromkeys((c.feature, c.definition, c.meaning) for c in columns)
+    ]
+    parameters = [
+        _add(crate, f"#setting-{quote(name)}", "PropertyValue", name=name, value=_literal(value))
+        for name, value in settings.items()
+        if value is not None and name not in _PRIVATE_SETTINGS
+    ]
+    software = _software(crate, "hcts", __version__)
+    software["softwareRequirements"] = [
+        _software(crate, "python", platform.python_version()),
+        *(_software(crate, name, version(name)) for name in _LIBRARIES),
+    ]
+    action = {"name": result.name, "instrument": software, "object": used + parameters, "result": root}
+    root["mentions"] = _add(crate, "#run", "CreateAction", **action)
+    return crate
+
+
+def _add(crate: Any, at: str, kind: str, /, **properties: Any) -> Any:
+    from rocrate.model import ContextEntity
+
+    return crate.add(ContextEntity(crate, at, properties={"@type": kind, **properties}))
+
+
+def _software(crate: Any, name: str, release: str) -> Any:
+    return _add(crate, f"#{name}", "SoftwareApplication", name=name, version=release)
+
+
+def _literal(value: Any) -> Any:
+    """A flattened JSON-LD graph has no nested objects, so these are kept as JSON text."""
+    return value if isinstance(value, str | int | float) else json.dumps(value, default=str)
+
+
+def _save(crate: Any, folder: Folder, name: str) -> None:
+    folder.write(name, json.dumps(crate.metadata.generate(), ensure_ascii=False).encode())

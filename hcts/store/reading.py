@@ -1,0 +1,301 @@
+"""Reading a store: whole, by columns, by parts, or as a sample."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from hcts.errors import HctsError, suggestion
+from hcts.store.folder import Folder, Location
+from hcts.store.manifest import STAGING, Column, Manifest, Segment, read_columns, read_manifest
+from hcts.store.parts import KEYS, Block, PartFile, coverage_columns
+
+log = logging.getLogger(__name__)
+
+Names = str | Iterable[str] | None
+Rows = Sequence[int] | np.ndarray | None
+
+
+def open_store(store: "Location | Store") -> "Store":
+    """Open the feature store at a path or fsspec URL."""
+    if isinstance(store, Store):
+        return store
+    folder = Folder(store)
+    manifest = read_manifest(folder)
+    if not manifest.complete:
+        log.warning(
+            "%s is unfinished, so only its finished rows and columns are read; "
+            "running the same `hcts extract` again completes it.",
+            folder,
+        )
+    return Store(folder, manifest)
+
+
+class Store:
+    """A folder of Parquet files with a row for each window.
+
+    Rows are numbered by patient and then by start, whatever the order in which they were added. Where
+    a method takes `rows`, these are increasing row numbers or a boolean mask.
+    """
+
+    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+        self.folder, self.manifest = folder, manifest
+        staged = {} if manifest.complete else folder.entries(STAGING)
+        written = [(part, part.written) for part in manifest.parts if part.written]
+        self.files = [PartFile.of(folder, part, file.sha256 in staged) for part, file in written]
+        # A run that is under way may have disowned rows that a file still holds.
+        live = sorted(segment for part, file in written for segment in set(file.segments) & {*part.segments})
+        ends = np.cumsum([0, *(segment.rows for segment in live)]).tolist()
+        self._first_rows: dict[Segment, int] = dict(zip(live, ends))
+        self._length: int = ends[-1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (self.folder, self.manifest)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Store {self.path}: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        counts = Counter(column.signal for column in self._columns.values())
+        features = "".join(f"<li>{escape(signal)}: {count:,}</li>" for signal, count in counts.items())
+        return f"<p><b>Feature store</b> {escape(self.path)}: {self.summary()}</p><ul>{features}</ul>"
+
+    def summary(self) -> str:
+        return f"{len(self):,} windows of {len(self.patients):,} patients, {len(self.features):,} features"
+
+    @property
+    def path(self) -> str:
+        return str(self.folder)
+
+    @property
+    def identifier(self) -> str:
+        """A SHA-256 of the content."""
+        return self.manifest.identifier
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments with which `extract` reads inputs and cuts windows as it did here."""
+        return dict(self.manifest.settings)
+
+    @property
+    def signals(self) -> tuple[str, ...]:
+        return tuple(self.manifest.signals)
+
+    @property
+    def failures(self) -> list[str]:
+        """A sentence for each input that the latest run could not read."""
+        return list(self.manifest.failures)
+
+    @property
+    def patients(self) -> list[str]:
+        return list(dict.fromkeys(segment.patient for segment in self._first_rows))
+
+    @property
+    def features(self) -> list[str]:
+        """The feature columns, such as `HR__AC_1`."""
+        return list(self._columns)
+
+    @property
+    def coverage_columns(self) -> list[str]:
+        """For each signal, the share of the window that was measured and its longest gap in seconds."""
+        return coverage_columns(self.signals)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*KEYS, *self.coverage_columns, *self._columns]
+
+    def describe(self, column: str) -> Column:
+        if column not in self._columns:
+            raise self._unknown(column, self._columns)
+        return self._columns[column]
+
+    def select(self, features: Names = None) -> list[str]:
+        """The feature columns that match sets, names, columns, keywords or glob patterns."""
+        if features is None:
+            return self.features
+        selected: dict[str, None] = {}
+        for term in features.split(",") if isinstance(features, str) else features:
+            selected |= dict.fromkeys(self._matching(term.strip()))
+        return list(selected)
+
+    def keys(self) -> pd.DataFrame:
+        """The key and coverage columns."""
+        return self.read([*KEYS, *self.coverage_columns])
+
+    def read(self, columns: Names = None, rows: Rows = None) -> pd.DataFrame:
+        """These columns (by default, all) of these rows, indexed by row number."""
+        return self._frame(self.files, self._checked(columns, self.columns), self._row_numbers(rows))
+
+    def matrix(self, columns: Names = None, rows: Rows = None) -> np.ndarray:
+        """Feature columns (by default, all) as a float32 array with each column contiguous."""
+        numeric = [*self.coverage_columns, *self._columns]
+        names = self.features if columns is None else self._checked(columns, numeric)
+        return self._matrix(self.files, names, self._row_numbers(rows))
+
+    def column_blocks(
+        self, columns: Names = None, rows: Rows = None, max_bytes: float = 256e6
+    ) -> list[list[str]]:
+        """Feature columns in groups whose `matrix` fits in `max_bytes`."""
+        names = self._checked(columns, self.features)
+        width = max(1, int(max_bytes / 4 / max(1, len(self._row_numbers(rows)))))
+        return [names[first : first + width] for first in range(0, len(names), width)]
+
+    def sample_rows(self, count: int, seed: int = 0) -> np.ndarray:
+        """The increasing numbers of `count` rows drawn without replacement, or of all if there are fewer."""
+        if count >= len(self):
+            return np.arange(len(self))
+        return np.sort(np.random.default_rng(seed).choice(len(self), count, replace=False))
+
+    def iter_parts(self, columns: Names = None) -> Iterator[pd.DataFrame]:
+        """The rows of one file at a time, indexed by row number."""
+        names = self._checked(columns, self.columns)
+        return (self._read_part(number, names) for number in range(len(self.files)))
+
+    def to_dask(self, columns: Names = None) -> Any:
+        """A dask DataFrame with a partition for each file, indexed by row number."""
+        import dask.dataframe
+
+        names = self._checked(columns, self.columns)
+        empty = self.read(names, rows=[])
+        if not self.files:
+            return dask.dataframe.from_pandas(empty)
+        return dask.dataframe.from_map(_PartReader(self, names), range(len(self.files)), meta=empty)
+
+    def window(self, patient: str, start: Any) -> dict[str, np.ndarray]:
+        """Each signal's samples in one window, read again from the inputs. NaN marks a gap."""
+        from hcts.store.inputs import windows_of
+
+        return {name: samples[0] for name, samples in windows_of(self, patient).at(start).values.items()}
+
+    def row_numbers_of(self, file: PartFile) -> np.ndarray:
+        """The number of each row of a file; negative for one that no longer belongs to the store."""
+        runs = [
+            np.arange(segment.rows) + self._first_rows.get(segment, -segment.rows)
+            for segment in file.written.segments
+        ]
+        return np.concatenate([np.arange(0), *runs])
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        columns = read_columns(self.folder, self.manifest.schema)
+        for schema in {file.written.schema for file in self.files} - {self.manifest.schema}:
+            held = {(column.name, column.definition) for column in read_columns(self.folder, schema)}
+            columns = [column for column in columns if (column.name, column.definition) in held]
+        return {column.name: column for column in columns}
+
+    @cached_property
+    def _columns_by_term(self) -> dict[str, list[str]]:
+        """As in the catalog, a set hides a feature of the same name, and a feature a keyword."""
+        sets: dict[str, list[str]] = {}
+        names: dict[str, list[str]] = {}
+        keywords: dict[str, list[str]] = {}
+        for column in self._columns.values():
+            for index, terms in [
+                (sets, {*column.sets, "all"}),
+                (names, {column.name, column.feature}),
+                (keywords, {*column.keywords, column.family}),
+            ]:
+                for term in terms:
+                    index.setdefault(term, []).append(column.name)
+        return keywords | names | sets
+
+    def _matching(self, term: str) -> list[str]:
+        matches = self._columns_by_term.get(term) or [
+            name
+            for name, column in self._columns.items()
+            if fnmatchcase(name, term) or fnmatchcase(column.feature, term)
+        ]
+        if not matches:
+            raise self._unknown(term, self._columns_by_term)
+        return matches
+
+    def _unknown(self, name: str, known: Iterable[str]) -> HctsError:
+        return HctsError(f"{self.path} has no column or feature {name!r}{suggestion(name, known)}")
+
+    def _checked(self, columns: Names, known: list[str]) -> list[str]:
+        if columns is None:
+            return known
+        names = list(dict.fromkeys([columns] if isinstance(columns, str) else columns))
+        for name in sorted(set(names).difference(known)):
+            raise self._unknown(name, known)
+        return names
+
+    def _row_numbers(self, rows: Rows) -> np.ndarray:
+        if rows is None:
+            return np.arange(len(self))
+        numbers = np.asarray(rows)
+        if numbers.dtype == bool:
+            if len(numbers) != len(self):
+                raise HctsError(f"A mask of {len(numbers):,} rows does not fit a store of {len(self):,}.")
+            return np.flatnonzero(numbers)
+        if (np.diff(numbers.astype(np.int64), prepend=-1, append=len(self)) <= 0).any():
+            raise HctsError(f"Row numbers must increase, and lie between 0 and {len(self) - 1}.")
+        return numbers.astype(np.int64)
+
+    def _find(self, files: list[PartFile], rows: np.ndarray) -> Iterator[tuple[PartFile, Any, Any]]:
+        """Each file that holds some of `rows`, with their places in the file and in `rows`."""
+        for file in files if len(rows) else []:
+            numbers = self.row_numbers_of(file)
+            places = np.searchsorted(rows, numbers).clip(max=len(rows) - 1)
+            held = np.flatnonzero(rows[places] == numbers)
+            if len(held):
+                yield file, held, places[held]
+
+    def _matrix(self, files: list[PartFile], columns: list[str], rows: np.ndarray) -> np.ndarray:
+        by_column = np.empty((len(columns), len(rows)), np.float32)
+        for file, held, places in self._find(files, rows) if columns else []:
+            values = file.matrix(columns).T
+            if len(held) < file.rows:
+                values = values.take(held, axis=1)
+            consecutive = (np.diff(places) == 1).all()
+            by_column[:, slice(places[0], places[-1] + 1) if consecutive else places] = values
+        return by_column.T
+
+    def _frame(self, files: list[PartFile], columns: list[str], rows: np.ndarray) -> pd.DataFrame:
+        numeric, keys = [name for name in columns if name not in KEYS], [c for c in columns if c in KEYS]
+        index = pd.RangeIndex(len(self)) if len(rows) == len(self) else pd.Index(rows)
+        frame = pd.DataFrame(self._matrix(files, numeric, rows), index, numeric, copy=False)
+        if keys:
+            table = self._key_table(files, keys, rows).to_pandas().set_axis(index)
+            for name in keys:
+                frame.insert(columns.index(name), name, table[name])
+        return frame
+
+    def _key_table(self, files: list[PartFile], keys: list[str], rows: np.ndarray) -> pa.Table:
+        from hcts.readers import Clock
+
+        found = list(self._find(files, rows))
+        if not found:
+            return Block.empty([], [], [], Clock(self.manifest.clock).arrow_type).key_table().select(keys)
+        table = pa.concat_tables(file.table(keys).take(held) for file, held, _ in found)
+        return table.take(np.concatenate([places for _, _, places in found]).argsort(kind="stable"))
+
+    def _read_part(self, number: int, columns: list[str]) -> pd.DataFrame:
+        rows = np.sort(self.row_numbers_of(self.files[number]))
+        return self._frame([self.files[number]], columns, rows[rows >= 0])
+
+
+class _PartReader:
+    """dask passes `columns` when it finds that a query needs only those."""
+
+    def __init__(self, store: Store, columns: list[str]) -> None:
+        self._store, self._columns = store, columns
+
+    def __call__(self, number: int, columns: list[str] | None = None) -> pd.DataFrame:
+        return self._store._read_part(number, self._columns if columns is None else list(columns))
+
+    def __dask_tokenize__(self) -> tuple[Any, ...]:
+        return self._store.folder.url(), self._store.identifier, self._columns
