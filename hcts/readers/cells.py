@@ -1,0 +1,133 @@
+"""Numbers and patient ids from the cells of a table."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hcts.errors import HctsError
+
+MISSING_WORDS = (
+    *(
+        "",
+        "NA",
+        "N/A",
+        "n/a",
+        "na",
+        "NaN",
+        "nan",
+        "NAN",
+        "NaT",
+        "<NA>",
+        "#N/A",
+        "#NV",
+        "NULL",
+        "null",
+        "None",
+    ),
+    *("none", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "\\N"),
+)
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GROUPED = r"^[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def is_text(cells: pa.Array) -> bool:
+    return pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
+
+
+def plain(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One contiguous array, with categories spelled out."""
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.dictionary_decode()
+    is_other_text = pa.types.is_string_view(cells.type) or pa.types.is_binary(cells.type)
+    return cells.cast(pa.string()) if is_other_text else cells
+
+
+def without_missing_words(text: pa.Array) -> pa.Array:
+    """Trimmed text, null where it says that a value is missing."""
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.is_in(text, pa.array(MISSING_WORDS, text.type)), None, text)
+
+
+def decimal_mark_in(cells: list[str]) -> str | None:
+    """The decimal mark that some cell proves: `97,5` does, `1,234` does not."""
+    votes = dict.fromkeys(".,", 0)
+    for cell in cells:
+        number = re.fullmatch(r"\s*[-+]?[\d., ]*([.,])\d+([eE][-+]?\d+)?\s*", cell)
+        if number and cell.count(mark := number[1]) == 1:
+            votes[mark] += not re.match(_GROUPED % (re.escape(mark), "!"), cell.strip())
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def respell_numbers(text: pa.Array, decimal: str | None, name: str) -> pa.Array:
+    """`text` with its numbers as Python writes them. `decimal` is the file's mark, where known."""
+    text = pc.replace_substring(text, "\N{MINUS SIGN}", "-")
+    text = pc.replace_substring_regex(text, "(\\d)[ '\u2019\u00a0\u202f\u2009](\\d{3})", r"\1\2")
+    marked = text.filter(pc.match_substring_regex(text, r"^[-+]?[\d.,]*[.,]\d+([eE][-+]?\d+)?$"))
+    decimal = decimal_mark_in(marked[:1000].to_pylist()) or decimal
+    if decimal is None and len(commas := marked.filter(pc.match_substring(marked, ","))):
+        raise HctsError(
+            f"the comma in {commas[0]} (column {name}) could mark decimals or thousands; "
+            "save the file without thousands separators, or with decimal points."
+        )
+    decimal = decimal or "."
+    thousands = _OTHER_MARK[decimal]
+    is_grouped = pc.match_substring_regex(text, _GROUPED % (re.escape(thousands), re.escape(decimal)))
+    text = pc.if_else(is_grouped, pc.replace_substring(text, thousands, ""), text)
+    return pc.replace_substring(text, ",", ".")
+
+
+def is_number(text: pa.Array) -> pa.Array:
+    return pc.match_substring_regex(text, _PLAIN)
+
+
+def to_samples(cells: pa.Array | pa.ChunkedArray, name: str, decimal: str | None = ".") -> np.ndarray:
+    """A signal's values as float64. Words such as `NA` or `PROBE OFF` are missing; `97 %` is 97."""
+    cells = plain(cells)
+    if is_text(cells):
+        # Vital signs have few distinct values, so each is cleaned once.
+        distinct = cells.dictionary_encode()
+        written = pc.utf8_trim_whitespace(distinct.dictionary)
+        text = pc.replace_substring_regex(written, r"(?i)\s*(%|bpm|/min|mmhg)$", "")
+        text = respell_numbers(text, decimal, name)
+        garbled = pc.and_not(pc.match_substring_regex(text, r"^[^\pL]*\d"), is_number(text))
+        if pc.any(garbled).as_py():
+            raise HctsError(
+                f"column {name} holds {written.filter(garbled)[0].as_py()!r}, which is not a number."
+            )
+        cells = pc.if_else(is_number(text), text, None).cast(pa.float64()).take(distinct.indices)
+    try:
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowNotImplementedError:
+        raise HctsError(f"column {name} holds {cells.type}, not numbers.") from None
+
+
+def to_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Patient ids as trimmed text, null where empty. The number 7.0 is the id `7`."""
+    cells = plain(cells)
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+        if pc.all(pc.equal(pc.floor(cells), cells)).as_py():
+            cells = cells.cast(pa.int64())
+    text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
+    return unguard(pc.if_else(pc.equal(text, ""), None, text))
+
+
+# A spreadsheet runs text that starts like a formula, unless an apostrophe stands before it.
+_FORMULA = r"'*\s*[-+=@]"
+
+
+def guard(text: pa.Array) -> pa.Array:
+    """`text` with an apostrophe before whatever a spreadsheet would run."""
+    return pc.replace_substring_regex(text, f"^({_FORMULA})", r"'\1")
+
+
+def unguard(text: pa.Array) -> pa.Array:
+    """The inverse of `guard`."""
+    if not pc.any(pc.starts_with(text, "'")).as_py():
+        return text
+    return pc.replace_substring_regex(text, f"^'({_FORMULA})", r"\1")

@@ -1,0 +1,193 @@
+"""Delimited text as people save it, read in blocks by Arrow."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from hcts.errors import HctsError
+from hcts.readers.cells import MISSING_WORDS
+from hcts.readers.files import InputFile
+from hcts.readers.layout import SPACES, find_layout, is_numeric
+from hcts.readers.times import looks_like_time
+
+BLOCK_BYTES = 16 << 20
+_HEAD_LINES = 120
+_LONGEST_LINE = 8 << 20
+_BLANK_LINES = re.compile(rb"(?m)^[ \t]*\n")
+
+
+class DelimitedTable:
+    """A CSV, TSV or PSV file. Making one reads only its first lines."""
+
+    def __init__(self, file: InputFile, encoding: str = "utf-8", named: Collection[str] = ()):
+        self.file, self.encoding = file, encoding
+        with self._open() as stream:
+            # Titles and names in another encoding should not stop a file of numbers.
+            text = io.TextIOWrapper(stream, "utf-8-sig", errors="replace")
+            lines = []
+            for line in islice(iter(lambda: text.readline(_LONGEST_LINE), ""), _HEAD_LINES):
+                if len(line) == _LONGEST_LINE:
+                    raise HctsError(f"it has a line of over {_LONGEST_LINE >> 20} MB, so it is not a table.")
+                lines.append(line.rstrip("\n"))
+                if len(lines) > 40 and all(
+                    is_numeric(re.split("[,;|\t]", last)[-1]) for last in lines[-25::6]
+                ):
+                    break
+        self.layout = find_layout(lines, named)
+        self.columns, self.decimal = self.layout.columns, self.layout.decimal
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        """The file as UTF-8."""
+        with self.file.open() as stream:
+            if self.encoding == "utf-8":
+                yield stream
+            else:
+                yield pa.transcoding_input_stream(pa.PythonFile(stream, "r"), self.encoding, "utf-8")
+
+    def holds_times(self, column: str) -> bool:
+        return looks_like_time(self.layout.first_row[self.columns.index(column)])
+
+    def chunks(self, columns: Sequence[str], text: Collection[str] = ()) -> Iterator[pa.Table]:
+        """Successive rows of `columns`: numbers where all of a chunk parse as such, and otherwise text."""
+        first_cells = dict(zip(self.columns, self.layout.first_row))
+        as_text = dict.fromkeys(columns, pa.string())
+        guessed = as_text | {
+            name: pa.float64()
+            for name in columns
+            if name not in text
+            and re.fullmatch(r"[-+\d.,eE]*", first_cells[name])
+            and not self.holds_times(name)
+        }
+        for block, ends_abruptly in self._blocks():
+            try:
+                yield self._parse(block, guessed, text)
+            except pa.ArrowInvalid:
+                yield self._parse_untidy(block, as_text, text, ends_abruptly and guessed != as_text)
+
+    def _parse(self, block: bytes, types: dict[str, pa.DataType], text: Collection[str]) -> pa.Table:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(block),
+            arrow_csv.ReadOptions(column_names=self.columns, use_threads=False, block_size=len(block) + 1),
+            arrow_csv.ParseOptions(delimiter=self.layout.delimiter, newlines_in_values=b'"' in block),
+            arrow_csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                null_values=MISSING_WORDS,
+                decimal_point=self.decimal or ".",
+            ),
+        )
+        # Where every column is text, nothing fails to parse, so a repeated header must be looked for.
+        if pa.float64() not in types.values() and any(
+            pc.any(pc.equal(table[name], name)).as_py() for name in list(types)[:1] if text
+        ):
+            raise pa.ArrowInvalid("repeated header")
+        return table
+
+    def _parse_untidy(
+        self, block: bytes, types: dict[str, pa.DataType], text: Collection[str], ends_abruptly: bool
+    ) -> pa.Table:
+        """A block with words among its numbers, rows of unequal length, comments or repeated headers."""
+        header = self.columns[-1].encode()
+        if header not in block and b"#" not in block:
+            try:
+                return self._parse(block, types, ())
+            except pa.ArrowInvalid:
+                pass
+        try:
+            return self._parse(self._even_rows(block, ends_abruptly), types, ())
+        except pa.ArrowInvalid as error:
+            if "UTF8" not in str(error):
+                raise
+            raise HctsError(
+                "it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as cp1252)."
+            ) from None
+
+    def _even_rows(self, block: bytes, ends_abruptly: bool) -> bytes:
+        width, delimiter = len(self.columns), self.layout.delimiter
+        lines = io.StringIO(block.decode(errors="surrogateescape"), newline="")
+        rows = [row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if any(row)]
+        if ends_abruptly and len(rows) > 1 and len(rows[-1]) < min(width, *map(len, rows[:-1])):
+            raise HctsError(
+                f"it ends in the middle of a row ({delimiter.join(rows[-1])}), so it is truncated."
+            )
+        even = io.StringIO()
+        writer = csv.writer(even, delimiter=delimiter, lineterminator="\n")
+        for row in rows:
+            repeats_header = (
+                self.layout.has_header
+                and sum(a.strip("\ufeff ") == b for a, b in zip(row, self.columns)) > width / 2
+            )
+            if repeats_header or row[0].startswith("# "):
+                continue
+            if any(cell.strip() for cell in row[width:]):
+                raise HctsError(
+                    f"the row {delimiter.join(row)[:80]!r} has {len(row)} cells instead of {width}."
+                )
+            writer.writerow(row[:width] + [""] * (width - len(row)))
+        return even.getvalue().encode(errors="surrogateescape") or b"\n"
+
+    def _blocks(self) -> Iterator[tuple[bytes, bool]]:
+        """Whole rows between header and footer, and whether the file stops without ending the last."""
+        with self._open() as stream:
+            block = _read(stream, BLOCK_BYTES).removeprefix(b"\xef\xbb\xbf")
+            line_ends = islice(re.finditer(rb"\r\n?|\n|\Z", block), self.layout.lines_above)
+            block = block[max((end.end() for end in line_ends), default=0) :]
+            while more := _read(stream, BLOCK_BYTES):
+                cut = _end_of_rows(block)
+                if cut:
+                    yield self._tidy(block[:cut]), False
+                elif len(block) > _LONGEST_LINE:
+                    raise HctsError("it has a row of many megabytes; a quotation mark may not be closed.")
+                block = block[cut:] + more
+        end = self._start_of_footer(block)
+        if end:
+            yield self._tidy(block[:end]), block[end - 1] not in b"\r\n"
+
+    def _start_of_footer(self, block: bytes) -> int:
+        end = len(block)
+        while end:
+            last = end - (2 if block.endswith(b"\r\n", 0, end) else 1)
+            start = block.rfind(b"\n", 0, last) + 1
+            start = max(start, block.rfind(b"\r", start, last) + 1)
+            line = block[start:end].decode(errors="replace").rstrip("\r\n")
+            if line.count('"') % 2 or not self.layout.is_footer(line):
+                break
+            end = start
+        return end
+
+    def _tidy(self, block: bytes) -> bytes:
+        if self.layout.delimiter == SPACES:
+            return b"\n".join(b" ".join(line.split()) for line in block.splitlines()) + b"\n"
+        if len(self.columns) == 1:  # here an empty line is a missing sample
+            return _BLANK_LINES.sub(b'""\n', block.replace(b"\r\n", b"\n"))
+        quote_after_space = self.layout.delimiter.encode() + b' "'
+        if b'"' in block and quote_after_space in block:
+            return self._even_rows(block, False)
+        return block
+
+
+def _read(stream: BinaryIO, size: int) -> bytes:
+    """Up to `size` bytes. Asking in pieces spares a small file the allocation of a whole block."""
+    pieces = []
+    while size > 0 and (piece := stream.read(min(size, 1 << 20))):
+        pieces.append(piece)
+        size -= len(piece)
+    return b"".join(pieces)
+
+
+def _end_of_rows(block: bytes) -> int:
+    """The end of a whole row, outside quotes, and early enough to leave any footer for the last block."""
+    newline = b"\n" if b"\n" in block else b"\r"
+    cut = block.rfind(newline, 0, len(block) * 15 // 16) + 1
+    if b'"' in block and block.count(b'"', 0, cut) % 2:
+        cut = block.rfind(newline, 0, block.rfind(b'"', 0, cut)) + 1
+    return cut

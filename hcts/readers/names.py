@@ -1,0 +1,161 @@
+"""The many names under which files keep a signal, the time or the patient."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from hcts.errors import HctsError, suggestion
+
+DEFAULT_SIGNALS = ("HR", "SpO2")
+
+# Spelled as `_key` leaves them: lower case, without separators, device prefixes or units.
+_SIGNALS = {
+    "HR": "hr heartrate ecghr hrecg ecgheartrate ecgrate",
+    "SpO2": "spo2 sp02 spo2pr o2sat o2sats sato2 sats oxygensaturation o2saturation saturation plethspo2 "
+    "plethsato2 pulseox o2saturationpulseoxymetry",
+    "PR": "pr pulse pulserate spo2r spo2rate spo2pulse plethhr",
+    "FHR": "fhr fetalheartrate foetalheartrate",
+}
+_COLUMNS = {
+    "patient": "patient patientid patientno patientnumber patid ptid pid subject subjectid id case caseid record "
+    "recordid recordname infant infantid baby babyid mrn stayid icustayid studyid participant participantid",
+    "time": "time times timestamp datetime dateandtime vt t ts charttime clock clocktime localtime elapsed "
+    "elapsedtime epoch epochtime unixtime posixtime eventtime sampletime recordedat "
+    "ms milliseconds sec secs seconds minutes hours",
+    "date": "date eventdate",
+    "signal": "signal signalname parameter param variable channel track vital vitalsign measure measurement",
+    "value": "value valuenum val reading",
+    "start": "start starttime begin from",
+    "end": "end endtime stop stoptime to",
+    "label": "label outcome",
+    "followup_end": "followupend endoffollowup lastfollowup censortime",
+}
+_ROLES = {key: role for role, keys in (_SIGNALS | _COLUMNS).items() for key in keys.split()}
+
+_TIME_UNITS = {
+    word: unit
+    for unit, words in {
+        "ns": "ns nanoseconds",
+        "us": "us μs microseconds",
+        "ms": "ms msec millis milliseconds",
+        "s": "s sec secs second seconds",
+        "min": "min mins minute minutes",
+        "h": "h hr hrs hour hours",
+        "d": "d day days",
+    }.items()
+    for word in words.split()
+}
+_UNIT_WORDS = {*_TIME_UNITS, "bpm", "beats", "per", "pct", "perc", "percent", "mv", "utc", "gmt"} - {
+    "hr",
+    "d",
+}
+
+
+def _words(label: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).casefold())
+
+
+@lru_cache(maxsize=4096)
+def _key(label: str) -> str:
+    """`label` without case, separators or units: `Heart rate (bpm)` gives `heartrate`."""
+    words = _words(re.sub(r"\(.*?\)|\[.*?\]", " ", label)) or _words(label)
+    while len(words) > 1 and words[-1] in _UNIT_WORDS:
+        words.pop()
+    return "".join(words)
+
+
+@lru_cache(maxsize=4096)
+def role_of(label: str) -> str | None:
+    """The known signal (`HR`) or kind of column (`time`) that `label` names, if any."""
+    if role := _ROLES.get(_key(label)):
+        return role
+    # Devices add a prefix (`Solar8000/HR`) or number their sensors (`SpO2 5`).
+    role = _ROLES.get(_key(re.sub(r"^[^/(\[]+/(?!min)|[ _#-]+\d\s*$", "", label)))
+    return role if role in _SIGNALS else None
+
+
+def signal_role(name: str) -> str | None:
+    """The known signal that `name` measures, if any."""
+    return role if (role := role_of(name)) in _SIGNALS else None
+
+
+def time_unit_in(label: str) -> str | None:
+    """The unit that a time column's name states, as in `Time [ms]`."""
+    return next((_TIME_UNITS[word] for word in reversed(_words(label)) if word in _TIME_UNITS), None)
+
+
+def says_utc(label: str) -> bool:
+    """Whether a time column's name states that it is in UTC."""
+    return not {"utc", "gmt"}.isdisjoint(_words(label))
+
+
+def listing(names: Iterable[str], limit: int = 30) -> str:
+    """Names for a message, cut short after `limit`."""
+    names = list(names)
+    shown = ", ".join(name if len(name) <= 60 else name[:57] + "..." for name in names[:limit])
+    return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def spelled_as(labels: Sequence[str], name: str) -> list[str]:
+    """The labels that equal `name`, under the strictest comparison that finds any."""
+    for spelling in (str.strip, _words, _key):
+        if found := [label for label in labels if spelling(label) == spelling(name)]:
+            return found
+    return []
+
+
+def _only(found: list[str], role: str, advice: str) -> str | None:
+    if len(found) > 1:
+        raise HctsError(
+            f"it has {len(found)} candidates for {role} ({listing(found)}); choose one with {advice}."
+        )
+    return found[0] if found else None
+
+
+def find_label(labels: Sequence[str], role: str, named: str | None, option: str) -> str | None:
+    """The one label that the user `named`, or else the one that plays `role`. None if there is none."""
+    if named is not None:
+        return _only(spelled_as(labels, named), role, option)
+    found = [label for label in labels if role_of(label) == role]
+    return _only(found if role in _COLUMNS else found or spelled_as(labels, role), role, option)
+
+
+def signal_requests(signals: Sequence[str] | None) -> dict[str, str | None]:
+    """The label asked for under each signal's name; None stands for any label of a known signal."""
+    entries = [(name.strip(), label.strip()) for name, _, label in (s.partition("=") for s in signals or ())]
+    roles = [signal_role(name) for name, _ in entries]
+    requests: dict[str, str | None] = {}
+    for (name, label), role in zip(entries, roles):
+        # Two sensors of one kind cannot share the canonical name.
+        canonical = role if role and roles.count(role) == 1 else "_".join(re.findall(r"[A-Za-z0-9]+", name))
+        if not canonical:
+            raise HctsError(
+                f"A signal needs a name of letters and digits; write NAME={label or name} in --signals."
+            )
+        if canonical.lower() in map(str.lower, requests):
+            raise HctsError(f"--signals names {canonical} twice.")
+        requests[canonical] = label or (None if role and name.lower() == role.lower() else name)
+    return requests or dict.fromkeys(DEFAULT_SIGNALS)
+
+
+def match_signals(labels: Sequence[str], requests: dict[str, str | None]) -> dict[str, str]:
+    """The label of each requested signal that is among `labels`."""
+    matches = {}
+    for name, asked in requests.items():
+        advice = f"--signals '{name}=LABEL'"
+        label = find_label(labels, name, asked, advice)
+        if label is None and asked and name in _SIGNALS and _ROLES.get("".join(_words(asked))) == name:
+            label = find_label(labels, name, None, advice)
+        if label is not None:
+            matches[name] = label
+    return matches
+
+
+def missing_signals(names: Sequence[str], labels: Sequence[str]) -> str:
+    """The end of a sentence that says which signals are absent and what there is instead."""
+    there_is = f"it has {listing(labels)}" if labels else "it has no signals"
+    hint = suggestion(names[0], labels) if len(names) == 1 else "."
+    return f"no {' or '.join(names)}; {there_is}" + (
+        " (choose with --signals)." if hint == "." and labels else hint
+    )

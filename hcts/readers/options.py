@@ -1,0 +1,78 @@
+"""What the user can say about how to read their recordings."""
+
+import re
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from hcts.errors import HctsError
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+MICROSECONDS_IN = {
+    "ns": 1e-3,
+    "us": 1.0,
+    "ms": 1e3,
+    "s": 1e6,
+    "min": 6e7,
+    "h": 3.6e9,
+    "d": 8.64e10,
+    "spreadsheet": 8.64e10,
+    "datenum": 8.64e10,
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Settings of the readers. Whatever is None is found from the files.
+
+    Attributes:
+        signals: Names such as `HR`, or `NAME=LABEL` to choose a file's column or channel.
+        patient_column: The column of patient ids.
+        time_column: The column of times.
+        patient_pattern: A regular expression whose first group takes the patient from a file's path.
+        time_unit: What a numeric time counts: a key of `MICROSECONDS_IN`.
+        timezone: The zone of timestamps that name none, such as `America/New_York`.
+        date_order: `dmy`, `mdy` or `ymd`, for dates such as 01/02/03.
+        source_period: Seconds between the rows of a file that has no times.
+        encoding: The encoding of text files.
+        beats: The suffix of the WFDB annotations from which to derive HR.
+    """
+
+    signals: tuple[str, ...] | None = None
+    patient_column: str | None = None
+    time_column: str | None = None
+    patient_pattern: str | None = None
+    time_unit: str | None = None
+    timezone: str | None = None
+    date_order: str | None = None
+    source_period: float | None = None
+    encoding: str = "utf-8"
+    beats: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.signals is not None:
+            given = self.signals.split(",") if isinstance(self.signals, str) else self.signals
+            object.__setattr__(self, "signals", tuple(name.strip() for name in given if name.strip()) or None)
+        _require_choice("--time-unit", self.time_unit, tuple(MICROSECONDS_IN))
+        _require_choice("--date-order", self.date_order, DATE_ORDERS)
+        if self.source_period is not None and not self.source_period > 0:
+            raise HctsError("The period between rows must be longer than zero.")
+        try:
+            re.compile(self.patient_pattern or "")
+        except re.error as error:
+            raise HctsError(f"--patient-pattern is not a regular expression: {error}.") from None
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise HctsError(f"{self.encoding!r} is not an encoding such as utf-8 or cp1252.") from None
+        if self.timezone is not None:
+            try:
+                ZoneInfo(self.timezone)
+            except (ZoneInfoNotFoundError, ValueError, OSError):
+                raise HctsError(
+                    f"{self.timezone!r} is not a time zone such as UTC or America/New_York."
+                ) from None
+
+
+def _require_choice(option: str, value: str | None, choices: tuple[str, ...]) -> None:
+    if value is not None and value not in choices:
+        raise HctsError(f"{option} must be one of {', '.join(choices)}, not {value!r}.")

@@ -1,0 +1,120 @@
+"""The interface that every format implements, and the choice of a reader for a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import import_module
+from types import ModuleType
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from hcts.errors import HctsError
+from hcts.readers.clock import SECOND, Clock, regular_times, to_microseconds, to_utc
+from hcts.readers.files import InputFile
+from hcts.readers.options import ReadOptions
+
+MOST_SAMPLES = 100_000_000  # of one signal of one patient: over six years at 0.5 Hz
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Samples at int64 microsecond `times`. A reader may leave them unsorted, repeated or NaN."""
+
+    times: np.ndarray
+    values: np.ndarray
+    clock: Clock = Clock.SECONDS
+
+    @classmethod
+    def at_seconds(cls, seconds: np.ndarray, values: np.ndarray, clock: Clock = Clock.SECONDS) -> "Signal":
+        """Samples at the given seconds, which count from 1970 on a clock of timestamps."""
+        return cls(to_microseconds(np.asarray(seconds, np.float64)), np.asarray(values, np.float64), clock)
+
+    @classmethod
+    def at_rate(
+        cls, rate: float, values: np.ndarray, start: int = 0, clock: Clock = Clock.SECONDS
+    ) -> "Signal":
+        """Evenly spaced samples at `rate` hertz, from the microsecond `start`."""
+        return cls(regular_times(start, rate, len(values)), np.asarray(values, np.float64), clock)
+
+    @property
+    def seconds(self) -> np.ndarray:
+        return self.times / SECOND
+
+
+class Reader(ABC):
+    """One file of some format. It is pickled to reach a worker, so it keeps no open handles.
+
+    A subclass sets `suffixes`, and implements `find_labels` and `read`. Either may raise any exception,
+    which is reported with the file's name.
+    """
+
+    suffixes: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, file: InputFile, options: ReadOptions):
+        self.file, self.options = file, options
+        self.companions: list[str] = []  # the URLs of other files that the recording consists of
+        self.labels = self.find_labels()
+
+    @abstractmethod
+    def find_labels(self) -> list[str]:
+        """The names of the file's signals, from its header alone if possible."""
+
+    @abstractmethod
+    def read(self, labels: Sequence[str]) -> dict[str, Signal]:
+        """The signals with these labels, each at its own rate."""
+
+    def start_at(self, start: datetime | None) -> tuple[int, Clock]:
+        """A header's local starting time as microseconds on a clock; zero seconds if it has none."""
+        if start is None:
+            return 0, Clock.SECONDS
+        local = np.array([start], "datetime64[us]").view(np.int64)
+        if self.options.timezone:
+            return int(to_utc(local, self.options.timezone)[0]), Clock.UTC
+        return int(local[0]), Clock.LOCAL
+
+
+class NotARecordingError(HctsError):
+    """The file is sound but holds something else. In a folder it is passed over."""
+
+
+class Failure(NamedTuple):
+    """A file that could not be read, and why."""
+
+    file: str
+    cause: str
+
+    @classmethod
+    def of(cls, file: str, error: Exception) -> "Failure":
+        if isinstance(error, HctsError):
+            return cls(file, str(error))
+        detail = " ".join(str(error).split()).rstrip(".") or type(error).__name__
+        return cls(file, f"it cannot be read ({detail}).")
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.cause}"
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Turn whatever a format's library raises into one sentence that names `file`."""
+    try:
+        yield
+    except Exception as error:
+        raise HctsError(str(Failure.of(file, error))) from error
+
+
+def require_size(count: int, label: str) -> None:
+    if count > MOST_SAMPLES:
+        raise HctsError(
+            f"{label} has over {MOST_SAMPLES:,} samples for one patient; split the recording into several patients."
+        )
+
+
+def import_extra(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise HctsError(f"this format needs the {name} library; install hcts[formats].") from None

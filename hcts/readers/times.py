@@ -1,0 +1,246 @@
+"""Time columns in any spelling, as microseconds on a clock."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hcts.errors import HctsError
+from hcts.readers.cells import is_number, is_text, plain, respell_numbers, without_missing_words
+from hcts.readers.clock import DAY, HOUR, MINUTE, NO_TIME, SECOND, Clock, to_microseconds
+from hcts.readers.names import says_utc, time_unit_in
+from hcts.readers.options import MICROSECONDS_IN, ReadOptions
+
+_EPOCH_FROM = 3e8  # seconds: as an epoch time this is 1979, as an elapsed time over nine years
+_DAYS_AT_1970 = {"spreadsheet": 25569, "datenum": 719529}
+_SERIAL_DAYS = {"spreadsheet": (20_000, 80_000), "datenum": (714_000, 775_000)}
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
+_DATE_AND_TIME = (
+    r"(?i)^(?P<date>|.*?[^\d:])(?P<hour>\d+):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?"
+    r"\s*(?P<half>[ap]\.?m\.?)?\s*(?P<zone>z|utc|gmt|(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?)?$"
+)
+
+
+class Stamps(NamedTuple):
+    """Microseconds (`NO_TIME` where empty). `wraps` marks clock times that start anew each midnight."""
+
+    times: np.ndarray
+    clock: Clock
+    wraps: bool = False
+
+
+def looks_like_time(cell: str) -> bool:
+    return bool(re.search(r"\d:\d\d|\d{1,4}[-/.]\d\d?[-/.]\d\d", cell))
+
+
+class TimeParser:
+    """Parses one column, chunk by chunk. The first chunk settles its unit and its order of day and month.
+
+    Sparse times, such as those of events, have no rhythm to learn from; `like` is the clock that they should fit.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        options: ReadOptions,
+        decimal: str | None = ".",
+        like: Clock | None = None,
+        is_sparse: bool = False,
+    ):
+        self.name, self.decimal, self.like, self.is_sparse = name, decimal, like, is_sparse
+        self.unit = options.time_unit or time_unit_in(name)
+        self.date_order = options.date_order
+        self.numeric_clock: Clock | None = None
+
+    def parse(self, cells: pa.Array | pa.ChunkedArray) -> Stamps:
+        cells = plain(cells)
+        if cells.null_count == len(cells):
+            return Stamps(np.full(len(cells), NO_TIME), self.like or Clock.SECONDS)
+        if is_text(cells):
+            stamps = self._from_text(cells)
+        elif pa.types.is_temporal(cells.type):
+            stamps = _from_temporal(cells)
+        else:
+            stamps = self._from_numbers(cells)
+        return (
+            stamps._replace(clock=Clock.UTC)
+            if stamps.clock is Clock.LOCAL and says_utc(self.name)
+            else stamps
+        )
+
+    def _from_numbers(self, cells: pa.Array) -> Stamps:
+        numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        if cells.type == pa.float32() and np.nanmax(np.abs(numbers)) > 2**24:
+            raise HctsError(f"column {self.name} is float32, too coarse for its times; save them as float64.")
+        if self.numeric_clock is None:
+            self._settle_unit(numbers[np.isfinite(numbers)])
+        assert self.unit and self.numeric_clock
+        if self.unit == "digits":
+            text = pc.utf8_rpad(cells.cast(pa.int64()).cast(pa.string()), 14, "0")
+            return _from_temporal(pc.strptime(text, "%Y%m%d%H%M%S", "us"))
+        if self.unit == "ns" and pa.types.is_integer(cells.type):
+            return Stamps(
+                _from_temporal(cells.cast(pa.int64()).cast(pa.timestamp("ns"))).times, self.numeric_clock
+            )
+        microseconds = MICROSECONDS_IN[self.unit]
+        if microseconds < MINUTE:
+            return Stamps(to_microseconds(numbers, microseconds), self.numeric_clock)
+        # Fractions of a day or hour are rounded when saved, which would move samples that lie between two slots.
+        milliseconds = np.rint((numbers - _DAYS_AT_1970.get(self.unit, 0)) * (microseconds / 1000))
+        return Stamps(to_microseconds(milliseconds, 1000), self.numeric_clock)
+
+    def _settle_unit(self, numbers: np.ndarray) -> None:
+        typical = float(np.median(numbers[:: 1 + len(numbers) // 100])) if len(numbers) else 0.0
+        if self.unit in (None, "d"):
+            self.unit = self._calendar_unit(numbers, typical) or self.unit
+        if self.unit is None:
+            epochs = (u for u in ("ns", "us", "ms") if typical * MICROSECONDS_IN[u] >= _EPOCH_FROM * SECOND)
+            self.unit = next(epochs, "s")
+        if self.unit in ("digits", *_SERIAL_DAYS):
+            self.numeric_clock = Clock.LOCAL
+        else:
+            is_epoch = typical * MICROSECONDS_IN[self.unit] >= _EPOCH_FROM * SECOND
+            self.numeric_clock = Clock.UTC if is_epoch else Clock.SECONDS
+
+    def _calendar_unit(self, numbers: np.ndarray, typical: float) -> str | None:
+        """The calendar that bare numbers count in, if they cannot be seconds."""
+        dates_expected = self.like in (Clock.LOCAL, Clock.UTC)
+        if 1.9e13 < typical < 2.2e13 or (dates_expected and 1.9e7 < typical < 2.2e7):
+            return "digits"
+        for unit, (earliest, latest) in _SERIAL_DAYS.items():
+            if earliest < typical < latest:
+                if self.is_sparse:
+                    return unit if dates_expected else None
+                steps = np.diff(np.unique(numbers))
+                # As seconds, these would be vital signs sampled more than a thousand times a second.
+                return unit if len(steps) and np.median(steps) < 9e-4 else None
+        return None
+
+    def _from_text(self, text: pa.Array) -> Stamps:
+        first = text.drop_null()[0].as_py()
+        if re.match(_ISO_DATE, first):
+            zone = "UTC" if re.search(r":.*[-+Z]", first) else None
+            try:
+                return _from_temporal(text.cast(pa.timestamp("us", zone)))
+            except pa.ArrowInvalid:
+                pass  # not all strict ISO 8601
+        text = without_missing_words(text)
+        if text.null_count == len(text):
+            return self.parse(text)
+        if not re.search(r":|[a-zA-Z]{3}|\d[-/]\d|\.\d\d?\.\d", text.drop_null()[0].as_py()):
+            respelled = respell_numbers(text, self.decimal, self.name)
+            self._require(text, is_number(respelled))
+            return self._from_numbers(respelled.cast(pa.float64()))
+        return self._from_calendar_text(text)
+
+    def _require(self, text: pa.Array, is_valid: pa.Array | np.ndarray) -> None:
+        invalid = text.filter(pc.invert(is_valid)).drop_null()
+        if len(invalid):
+            raise HctsError(
+                f"column {self.name} holds {invalid[0].as_py()!r}, which is not a time like the others."
+            )
+
+    def _from_calendar_text(self, text: pa.Array) -> Stamps:
+        is_present = text.is_valid().to_numpy(zero_copy_only=False)
+        text = text.drop_null().cast(pa.string())
+        spaced = pc.replace_substring(text, "\N{NARROW NO-BREAK SPACE}", " ")
+        timed = pc.if_else(
+            pc.match_substring(text, ":"), spaced, pc.binary_join_element_wise(text, "0:00", " ")
+        )
+        parts = pc.extract_regex(timed, _DATE_AND_TIME)
+        self._require(text, parts.is_valid())
+        dates, hour, minute, second, half, zone = parts.flatten()
+
+        hours = hour.cast(pa.int64()).to_numpy()
+        afternoon = _each(half, lambda cell: {"": -1, "a": 0, "p": 12}[cell[:1].lower()])
+        hours = np.where(afternoon < 0, hours, hours % 12 + afternoon)
+        times = hours * HOUR + minute.cast(pa.int64()).to_numpy() * MINUTE
+        times += _each(second, lambda cell: round(float(cell.replace(",", ".") or 0) * SECOND))
+
+        dates = pc.utf8_trim(dates, " ,_T").dictionary_encode()
+        spellings = dates.dictionary.to_pylist()
+        clock, wraps = Clock.SECONDS, spellings == [""]
+        if all(re.fullmatch(r"\d+ days?|", spelling) for spelling in spellings):
+            times += _each(dates.dictionary_decode(), lambda cell: int(cell.split()[0]) * DAY if cell else 0)
+        else:
+            has_zone = pc.not_equal(zone, "")
+            self._require(text, pc.equal(has_zone, has_zone[0]))
+            clock = Clock.UTC if has_zone[0].as_py() else Clock.LOCAL
+            times = self._with_dates(times - _each(zone, _offset), spellings, dates.indices.to_numpy())
+        everywhere = np.full(len(is_present), NO_TIME)
+        everywhere[is_present] = times
+        return Stamps(everywhere, clock, wraps)
+
+    def _with_dates(self, times: np.ndarray, spellings: list[str], which: np.ndarray) -> np.ndarray:
+        """`times` of day on their dates, in the one order of day and month that the column allows."""
+        orders = [self.date_order] if self.date_order else ["dmy", "mdy"]
+        days = {order: [_day_number(spelling, order) for spelling in spellings] for order in orders}
+        readings = {
+            order: times + np.array(days[order])[which] * DAY for order in orders if None not in days[order]
+        }
+        if not readings:
+            bad = spellings[max(numbers.index(None) for numbers in days.values())]
+            raise HctsError(f"column {self.name} holds {bad!r}, which is not a date like the others.")
+        if len(readings) == 2 and days["dmy"] == days["mdy"]:
+            return readings["dmy"]
+        if len(readings) == 2:
+            # A recording that runs through midnight is unbroken in one reading only.
+            breaks = {order: np.count_nonzero(np.diff(np.sort(t)) > HOUR) for order, t in readings.items()}
+            if self.is_sparse or breaks["dmy"] == breaks["mdy"]:
+                unclear = next(s for s, one, other in zip(spellings, *days.values()) if one != other)
+                raise HctsError(
+                    f"the day and month of {unclear} (column {self.name}) could be swapped; "
+                    "give --date-order dmy or mdy."
+                )
+            del readings[max(breaks, key=breaks.__getitem__)]
+        self.date_order, dated = readings.popitem()
+        return dated
+
+
+def _each(text: pa.Array, number_of: Callable[[str], int]) -> np.ndarray:
+    """`number_of` every cell, called once for each distinct text."""
+    distinct = text.dictionary_encode()
+    return np.array([number_of(cell) for cell in distinct.dictionary.to_pylist()])[
+        distinct.indices.to_numpy()
+    ]
+
+
+def _offset(zone: str) -> int:
+    match = re.search(r"([-+])(\d\d?):?(\d\d)?$", zone)
+    return int(match[1] + "1") * (int(match[2]) * HOUR + int(match[3] or 0) * MINUTE) if match else 0
+
+
+def _day_number(spelling: str, order: str) -> int | None:
+    """Days since 1970, or None if `spelling` is no date in this order."""
+    numeric = re.fullmatch(r"(\d{1,4})[-/.] ?(\d\d?)[-/.] ?(\d{1,4})\.?", spelling)
+    try:
+        if numeric:
+            order = "ymd" if len(numeric[1]) == 4 else order
+            fields = dict(zip(order, numeric.groups()))
+            year = int(fields["y"]) if len(fields["y"]) > 2 else datetime.strptime(fields["y"], "%y").year
+            day = date(year, int(fields["m"]), int(fields["d"]))
+        else:
+            from dateutil.parser import parse
+
+            # The parser fills in what is absent, so a whole date is one that no default changes.
+            (day,) = {parse(spelling, default=datetime(2000 + n, n, n)).date() for n in (1, 3)}
+    except (ValueError, OverflowError):
+        return None
+    return (day - date(1970, 1, 1)).days
+
+
+def _from_temporal(cells: pa.Array) -> Stamps:
+    kind = cells.type
+    if pa.types.is_time(kind):
+        target, clock = pa.time64("us"), Clock.SECONDS
+    elif pa.types.is_duration(kind):
+        target, clock = pa.duration("us"), Clock.SECONDS
+    else:
+        clock = Clock.UTC if getattr(kind, "tz", None) else Clock.LOCAL
+        target = clock.arrow_type
+    times = cells.cast(target, safe=False).view(pa.int64()).fill_null(NO_TIME).to_numpy()
+    return Stamps(times, clock, wraps=pa.types.is_time(kind))

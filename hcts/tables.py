@@ -1,0 +1,186 @@
+"""Small tables, such as outcomes and scores: reading them as people save them, and writing them safely."""
+
+import csv
+import io
+import os
+from collections.abc import Collection
+from contextlib import nullcontext, suppress
+from typing import IO, Any, NamedTuple
+
+import fsspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from hcts.errors import HctsError, suggestion
+from hcts.readers import cells
+from hcts.readers.clock import NO_TIME, SECOND, Clock, to_utc
+from hcts.readers.delimited import DelimitedTable
+from hcts.readers.files import list_files
+from hcts.readers.names import find_label, listing, role_of, spelled_as
+from hcts.readers.options import ReadOptions
+from hcts.readers.reader import naming
+from hcts.readers.tables import FrameTable, open_table, to_arrow
+from hcts.readers.times import TimeParser
+
+TableSource = str | os.PathLike[str] | pd.DataFrame
+
+
+class Times(NamedTuple):
+    """Float64 seconds, NaN where empty. Timestamps count from 1970."""
+
+    seconds: np.ndarray
+    clock: Clock
+
+
+def table_name(table: TableSource | pd.Series) -> str:
+    """What to call a table, or the table of a column, in a message."""
+    if isinstance(table, pd.DataFrame | pd.Series):
+        return table.attrs.get("source", "The table")
+    return os.fspath(table)
+
+
+def read_table(
+    source: TableSource, text: Collection[str | None] = (), encoding: str = "utf-8"
+) -> pd.DataFrame:
+    """A table from delimited text, xlsx, Parquet, Arrow or a DataFrame, without its empty rows.
+
+    Columns of patient ids, and those named in `text`, are text. Others are numbers where every cell is one.
+    """
+    name, named = table_name(source), [column for column in text if column]
+    files = [] if isinstance(source, pd.DataFrame) else list_files(source)
+    with naming(name):
+        if len(files) > 1 or (files and files[0].listed):
+            raise HctsError("it must be a single file.")
+        table = open_table(files[0], encoding, named) if files else FrameTable(source)
+        ids = {c for c in table.columns if role_of(c) == "patient"}
+        ids.update(column for wanted in named for column in spelled_as(table.columns, wanted))
+        if isinstance(table, FrameTable):
+            frame = table.frame.assign(**{c: cells.to_ids(to_arrow(table.frame[c])).to_pandas() for c in ids})
+        else:
+            chunks = list(table.chunks(table.columns, text=table.columns))
+            whole = (
+                pa.concat_tables(chunks)
+                if chunks
+                else pa.table({c: pa.array([], pa.string()) for c in table.columns})
+            )
+            is_untyped = isinstance(table, DelimitedTable)
+            columns = [
+                cells.to_ids(column)
+                if c in ids
+                else _typed(column, c, table.decimal)
+                if is_untyped
+                else column
+                for c, column in zip(table.columns, whole.columns)
+            ]
+            frame = pa.table(columns, cells.unguard(pa.array(table.columns)).to_pylist()).to_pandas()
+    frame = frame.dropna(how="all").reset_index(drop=True)
+    frame.attrs["source"] = name
+    return frame
+
+
+def _typed(column: pa.ChunkedArray, name: str, decimal: str | None) -> pa.Array:
+    """Text as integers, floats or truth values if all of it is; codes such as `007` stay text."""
+    text = cells.without_missing_words(cells.plain(column))
+    if not pc.any(pc.match_substring_regex(text, r"^0\d+$")).as_py():
+        for kind in (pa.int64(), pa.float64()) if decimal != "," else (pa.int64(),):
+            with suppress(pa.ArrowInvalid):
+                return text.cast(kind)
+        with suppress(pa.ArrowInvalid):
+            return cells.respell_numbers(text, decimal, name).cast(pa.float64())
+    lower = pc.utf8_lower(text)
+    if set(lower.drop_null().unique().to_pylist()) <= {"true", "false"}:
+        return pc.equal(lower, "true")
+    return cells.unguard(text)
+
+
+def find_column(
+    table: pd.DataFrame, role: str, named: str | None = None, required: bool = True, option: str | None = None
+) -> Any:
+    """The name of the column that the user `named`, or else of the one that plays `role`.
+
+    Case, spaces and units are ignored. A column called as the role wins over the role's other usual names.
+    Returns None if there is no such column, unless it is `required` or was named.
+    """
+    columns = {str(column): column for column in table.columns}
+    option = option or f"--{role.replace('_', '-')}-column"
+    with naming(table_name(table)):
+        wanted = named or (role if spelled_as(list(columns), role) else None)
+        found = find_label(list(columns), role, wanted, option)
+        if found is None and named is None and role == "time":
+            found = find_label(list(columns), "date", None, option)
+        if found is None and named is not None:
+            raise HctsError(f"it has no column {named} among {listing(columns)}{suggestion(named, columns)}")
+        if found is None and required:
+            raise HctsError(f"it has no {role} column among {listing(columns)}; name one with {option}.")
+    return None if found is None else columns[found]
+
+
+def parse_times(
+    column: pd.Series,
+    like: Clock | None = None,
+    time_unit: str | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+) -> Times:
+    """A column of seconds, epoch times, dates or timestamps, on the clock `like` if one is given."""
+    options = ReadOptions(time_unit=time_unit, timezone=timezone, date_order=date_order)
+    column, like = pd.Series(column), like and Clock(like)
+    with naming(table_name(column)):
+        times, clock, _ = TimeParser(str(column.name), options, like=like, is_sparse=True).parse(
+            to_arrow(column)
+        )
+        if timezone and clock is Clock.LOCAL and like is not Clock.LOCAL:
+            times, clock = to_utc(times, timezone), Clock.UTC
+        elif timezone and clock is Clock.UTC and like is Clock.LOCAL:
+            stamps = pd.DatetimeIndex(times.view("datetime64[us]"), tz="UTC")
+            times, clock = stamps.tz_convert(timezone).tz_localize(None).asi8, Clock.LOCAL
+        if like and clock is not like:
+            advice = "write both alike" if Clock.SECONDS in (clock, like) else "give --timezone (such as UTC)"
+            raise HctsError(
+                f"column {column.name} holds {clock.description} but the recordings have {like.description}; {advice}."
+            )
+    return Times(np.where(times == NO_TIME, np.nan, times / SECOND), clock)
+
+
+def write_csv(table: pd.DataFrame, target: str | os.PathLike[str] | IO[bytes], header: bool = True) -> None:
+    """Write `table` without its index. Text that a spreadsheet would run gets an apostrophe before it.
+
+    `read_table` takes that apostrophe off again. Floats are written in full.
+    """
+    columns = [_for_csv(cells.plain(to_arrow(column))) for _, column in table.items()]
+    names = cells.guard(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
+    is_path = isinstance(target, str | os.PathLike)
+    with (
+        fsspec.open(os.fspath(target), "wb", compression="infer", expand=False)
+        if is_path
+        else nullcontext(target) as stream
+    ):
+        if header:
+            line = io.StringIO()
+            csv.writer(line, lineterminator="\n").writerow(names)
+            stream.write(line.getvalue().encode())
+        needs_quotes = any(
+            pc.any(pc.match_substring_regex(column, '[",;|\t\r\n]')).as_py()
+            for column in columns
+            if cells.is_text(column)
+        )
+        options = arrow_csv.WriteOptions(
+            include_header=False, quoting_style="needed" if needs_quotes else "none"
+        )
+        arrow_csv.write_csv(pa.table(columns, names), stream, options)
+
+
+def _for_csv(column: pa.Array) -> pa.Array:
+    if pa.types.is_timestamp(column.type):
+        with suppress(pa.ArrowInvalid):  # spreadsheets understand whole seconds best
+            return column.cast(pa.timestamp("s", column.type.tz))
+    if pa.types.is_duration(column.type):
+        return pc.divide(
+            column.cast(pa.duration("us"), safe=False).view(pa.int64()).cast(pa.float64()), SECOND
+        )
+    if pa.types.is_nested(column.type):
+        column = pa.array([None if cell is None else str(cell) for cell in column.to_pylist()], pa.string())
+    return cells.guard(column) if cells.is_text(column) else column

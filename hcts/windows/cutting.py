@@ -1,0 +1,190 @@
+"""A recording's windows, made batch by batch."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hcts.durations import format_duration
+from hcts.errors import HctsError
+from hcts.readers import Clock, Recording
+from hcts.readers.clock import DAY, SECOND
+from hcts.readers.names import listing
+from hcts.windows.grid import fill, snap
+from hcts.windows.settings import Windowing
+
+MOST_WINDOWS = 100_000_000
+_SLOWEST = 1.1  # a source's period over the grid's
+_FEW_SAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Windows of one patient. Each dictionary has an entry for every signal.
+
+    Attributes:
+        start: Float64 seconds or datetime64[us], as `clock` says; `end` is the first time after the window.
+        values: (windows, length) float64, NaN where nothing was measured.
+        coverage: The share of slots that hold a sample.
+        longest_gap: The longest run of empty slots, in seconds.
+    """
+
+    patient: str
+    clock: Clock
+    start: np.ndarray
+    end: np.ndarray
+    values: dict[str, np.ndarray]
+    coverage: dict[str, np.ndarray]
+    longest_gap: dict[str, np.ndarray]
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+
+class Windows:
+    """The windows of a recording in which at least one signal fills half of the slots. Slice it for a `Batch`.
+
+    `counts` says what was kept and dropped; add it up over patients for `describe_counts`.
+    """
+
+    def __init__(self, recording: Recording, windowing: Windowing | None = None):
+        self.windowing = windowing = windowing or Windowing()
+        self.patient, self.clock = recording.patient, recording.clock
+        self._window, self._step, self._period, self._origin = (
+            round(seconds * SECOND)
+            for seconds in (windowing.window, windowing.step, windowing.period, windowing.origin)
+        )
+        _refuse_slow_source(recording, windowing.period)
+        self.counts = Counter(recording.counts)
+        self._grids = {}
+        for name, signal in recording.signals.items():
+            self._grids[name] = snap(signal.times, signal.values, self._origin, self._period)
+            self.counts["thinned"] += len(signal.times) - len(self._grids[name][0])
+            if (period := recording.periods[name]) > 0:
+                self.counts[f"rate: {name} every {format_duration(float(f'{period:.2g}'))}"] += 1
+        self._numbers = self._choose()  # window i starts at origin + numbers[i] * step
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, which: slice | np.ndarray) -> Batch:
+        return self._batch(self._numbers[which])
+
+    @property
+    def starts(self) -> np.ndarray:
+        """The start of every window, in the recording's kind of time."""
+        return self.clock.from_microseconds(self._origin + self._numbers * self._step)
+
+    def batches(self, size: int = 2048, first: int = 0, stop: int | None = None) -> Iterator[Batch]:
+        """The windows from `first` to `stop`, at most `size` at a time."""
+        numbers = self._numbers[first:stop]
+        for begin in range(0, len(numbers), size):
+            yield self._batch(numbers[begin : begin + size])
+
+    def at(self, start: Any) -> Batch:
+        """The one window that starts at `start`, seconds or a timestamp, however few samples it holds."""
+        if isinstance(start, int | float | np.integer | np.floating):
+            time = round(float(start) * SECOND)
+        else:
+            import pandas as pd
+
+            time = int(pd.Timestamp(start).as_unit("us").asm8.view(np.int64))
+        number, remainder = divmod(time - self._origin, self._step)
+        if remainder:
+            raise HctsError(f"No window of patient {self.patient} starts at {start}.")
+        return self._batch(np.array([number]))
+
+    def _slot_ranges(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        start = numbers * self._step
+        return -(-start // self._period), -(-(start + self._window) // self._period)
+
+    def _batch(self, numbers: np.ndarray) -> Batch:
+        first, stop = self._slot_ranges(numbers)
+        values, coverage, longest_gap = {}, {}, {}
+        for name, (slots, samples) in self._grids.items():
+            values[name], counts, gaps = fill(slots, samples, first, stop, self.windowing.length)
+            coverage[name], longest_gap[name] = counts / (stop - first), gaps * self.windowing.period
+        start = self._origin + numbers * self._step
+        start, end = (self.clock.from_microseconds(time) for time in (start, start + self._window))
+        return Batch(self.patient, self.clock, start, end, values, coverage, longest_gap)
+
+    def _touched_by(self, slots: np.ndarray) -> np.ndarray:
+        """The numbers of the windows that hold any of `slots`; gaps longer than a window are jumped."""
+        if not len(slots):
+            return slots
+        breaks = np.flatnonzero(np.diff(slots) > self._window // self._period)
+        earliest, latest = slots[np.append(0, breaks + 1)], slots[np.append(breaks, -1)]
+        first = (earliest * self._period - self._window) // self._step + 1
+        counts = latest * self._period // self._step + 1 - first
+        if counts.sum() > MOST_WINDOWS:
+            raise HctsError(
+                f"Patient {self.patient} has over {MOST_WINDOWS:,} windows; give a longer --step."
+            )
+        return np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts)
+
+    def _choose(self) -> np.ndarray:
+        numbers = np.unique(np.concatenate([self._touched_by(slots) for slots, _ in self._grids.values()]))
+        first, stop = self._slot_ranges(numbers)
+        usable_signals = np.zeros(len(numbers), np.int64)
+        for slots, _ in self._grids.values():
+            usable_signals += 2 * (slots.searchsorted(stop) - slots.searchsorted(first)) >= stop - first
+        kept = numbers[usable_signals > 0]
+        self.counts["sparse windows"] += len(numbers) - len(kept)
+        self.counts["empty windows"] += int(np.ptp(numbers)) + 1 - len(numbers) if len(numbers) else 0
+        if self.windowing.sample == "daily" and len(kept):
+            self.counts["unsampled windows"] += len(kept)
+            kept = self._one_a_day(kept, usable_signals[usable_signals > 0])
+            self.counts["unsampled windows"] -= len(kept)
+        self.counts["windows"] += len(kept)
+        self.counts["patients without windows"] += not len(kept)
+        return kept
+
+    def _one_a_day(self, numbers: np.ndarray, usable_signals: np.ndarray) -> np.ndarray:
+        """For each day, a random window among those with the most usable signals.
+
+        A window's lot is a hash of the seed, the patient and its start, so no other day or patient affects it.
+        """
+        starts = numbers * self._step
+        key = hashlib.sha256(f"{self.windowing.seed} {self.patient}".encode()).digest()
+        lots = _mix(_mix(starts.view(np.uint64)) ^ np.uint64(int.from_bytes(key[:8], "little")))
+        days = starts // DAY
+        order = np.lexsort((lots, -usable_signals, days))
+        return numbers[order[np.unique(days, return_index=True)[1]]]
+
+
+def _mix(bits: np.ndarray) -> np.ndarray:
+    """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
+    return bits ^ (bits >> 31)
+
+
+def too_slow(recording: Recording, period: float) -> str | None:
+    """The slowest signal that is too slow for a grid of `period`. A few stray samples have no rate."""
+    sizes = {name: len(signal.times) for name, signal in recording.signals.items()}
+    enough = min(_FEW_SAMPLES, max(sizes.values()))
+    slow = [
+        name
+        for name in sizes
+        if sizes[name] >= enough and recording.periods[name] > _SLOWEST * period * (1 + 1e-9)
+    ]
+    return max(slow, key=recording.periods.__getitem__, default=None)
+
+
+def _refuse_slow_source(recording: Recording, period: float) -> None:
+    if (name := too_slow(recording, period)) is None:
+        return
+    found = recording.periods[name]
+    fitting = format_duration(float(f"{found:.3g}") if found < 100 else round(found))
+    advice = f"give --period {fitting}"
+    if recording.clock is not Clock.LOCAL and found >= 200 and found % 3600 and found % 50 == 0:
+        advice += ", or --time-unit ms if the times are milliseconds"
+    elif recording.counts["repeated"] > len(recording.signals[name].times):
+        advice += ", or save the times in full if they were rounded"
+    raise HctsError(
+        f"{listing(recording.files, 3) or 'DataFrame'} (patient {recording.patient}): {name} has a sample every "
+        f"{fitting}, too slow for a grid of {format_duration(period)}; {advice}."
+    )

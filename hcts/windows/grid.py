@@ -1,0 +1,50 @@
+"""Samples on the grid. Only slots that hold a sample are kept, so a gap of any length costs nothing."""
+
+import numpy as np
+
+from hcts.kernels import kernel
+
+
+@kernel
+def snap(times: np.ndarray, values: np.ndarray, origin: int, period: int) -> tuple[np.ndarray, np.ndarray]:
+    """The occupied slots and their values, from sorted samples.
+
+    A sample goes to the nearest slot, and a slot keeps its nearest sample; either tie goes to the earlier.
+    """
+    slots, kept = np.empty(len(times), np.int64), np.empty(len(times))
+    count, nearest = 0, 0
+    for i in range(len(times)):
+        elapsed = times[i] - origin
+        slot = (elapsed + (period - 1) // 2) // period
+        distance = abs(elapsed - slot * period)
+        if count == 0 or slot != slots[count - 1]:
+            slots[count], kept[count], nearest = slot, values[i], distance
+            count += 1
+        elif distance < nearest:
+            kept[count - 1], nearest = values[i], distance
+    return slots[:count], kept[:count]
+
+
+@kernel
+def fill(
+    slots: np.ndarray, values: np.ndarray, first: np.ndarray, stop: np.ndarray, length: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Windows over the slots `first[i]` to `stop[i]`, their numbers of samples, and their longest gaps in slots."""
+    windows = np.full((len(first), length), np.nan)
+    counts, longest_gaps = np.zeros(len(first), np.int64), np.zeros(len(first), np.int64)
+    for row in range(len(first)):
+        low, high = 0, len(slots)
+        while low < high:
+            middle = (low + high) // 2
+            if slots[middle] < first[row]:
+                low = middle + 1
+            else:
+                high = middle
+        sample, expected, longest = low, first[row], 0
+        while sample < len(slots) and slots[sample] < stop[row]:
+            windows[row, slots[sample] - first[row]] = values[sample]
+            longest = max(longest, slots[sample] - expected)
+            expected = slots[sample] + 1
+            sample += 1
+        counts[row], longest_gaps[row] = sample - low, max(longest, stop[row] - expected)
+    return windows, counts, longest_gaps
