@@ -1,0 +1,1 @@
+"""Screening of features against an outcome, with honest validation."""
