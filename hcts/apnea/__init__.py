@@ -1,0 +1,37 @@
+"""Central apnea of preterm infants, after Clark et al., Physiological Measurement 37:463, 2016."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that a risk does not wait for the signal processing, nor a fit for the readers.
+_HOMES = {
+    "BreathingFit": "fitting",
+    "BreathingModel": "model",
+    "EventFilter": "false_positives",
+    "EventLog": "event_log",
+    "GapMixture": "mixture",
+    "Samples": "samples",
+    "detect": "detection",
+    "find_beats": "beats",
+    "fit": "fitting",
+    "load_model": "model",
+    "plot_event": "event_plots",
+    "plot_raster": "event_plots",
+    "plot_risk": "model_plots",
+    "read_events": "event_log",
+    "risk": "extrapolation",
+    "simulate_events": "sampling",
+    "trace_breathing": "pauses",
+    "train_filter": "false_positives",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hcts.apnea' has no attribute {name!r}")
+    return getattr(import_module(f"hcts.apnea.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

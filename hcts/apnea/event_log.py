@@ -1,0 +1,166 @@
+"""Events and usable time: what detection writes, and what the models read."""
+
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea.intervals import NO_INTERVALS, Intervals, lengths, overlapping_pairs, subtract, union
+from hcts.apnea.spells import Timeline
+from hcts.durations import HOUR
+from hcts.errors import HctsError, suggestion
+from hcts.readers import Clock
+from hcts.tables import find_column, parse_times, read_table, table_name, write_csv
+
+Table = str | Path | pd.DataFrame
+
+# For each choice of events: its name in prose, the kinds that it takes, and the signals that show it.
+KINDS = {
+    "ABD": ("apnea with bradycardia and desaturation", ["ABD"], ["impedance", "vitals"]),
+    "apnea": ("apnea", ["ABD", "apnea", "unknown"], ["impedance"]),
+    "BD": ("bradycardia with desaturation", ["BD"], ["vitals"]),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class EventLog:
+    """Two tables of `patient`, `start` and `end`, with times as the recordings have them.
+
+    `events` also has each event's `duration` in seconds, and its `kind`. `usable` lists the stretches
+    in which events could be seen, and says of each whether `impedance` and `vitals` were there.
+    """
+
+    events: pd.DataFrame
+    usable: pd.DataFrame
+    failures: tuple[str, ...] = ()
+
+    @property
+    def clock(self) -> Clock:
+        return Clock.of(self.usable["start"])
+
+    @property
+    def default_kind(self) -> str:
+        """The paper's ABD if the signals allow it, or else what they do show."""
+        shown = [kind for kind, (_, _, signals) in KINDS.items() if self.usable[signals].all(axis=1).any()]
+        return shown[0] if shown else "ABD"
+
+    def timelines(self, kind: str | None = None, shortest: float = 0) -> dict[str, Timeline]:
+        """By patient, the events of one `kind` that last `shortest` seconds, and the time that could show them."""
+        kind = kind or self.default_kind
+        if kind not in KINDS:
+            raise HctsError(f"Events are ABD, apnea or BD, not {kind!r}{suggestion(kind, KINDS)}")
+        _, members, signals = KINDS[kind]
+        watched = self.usable[signals].all(axis=1) & ~(self.usable["impedance"] & (kind == "BD"))
+        events = self.events[self.events["duration"] >= shortest]
+        chosen = by_patient(events[events["kind"].isin(members)], "duration")
+        undecided = by_patient(events[(events["kind"] == "unknown") & (kind == "ABD")])
+        timelines = {}
+        for patient, stretches in by_patient(self.usable[watched]).items():
+            rows = chosen.get(patient, np.empty((0, 3)))
+            usable = subtract(union(stretches), undecided.get(patient, NO_INTERVALS))
+            rows = rows[np.unique(overlapping_pairs(rows[:, :2], usable)[0])]
+            timelines[patient] = Timeline(rows[:, :2], rows[:, 2], usable)
+        return timelines
+
+    def outcomes(self, kind: str | None = None) -> pd.DataFrame:
+        """An outcome table for `hcts.screen`: a row per event, and one per stretch of follow-up."""
+        columns, rows = ("time", "followup_start", "followup_end"), []
+        for patient, (events, _, usable) in self.timelines(kind).items():
+            rows += [(patient, start, np.nan, np.nan) for start in events[:, 0]]
+            rows += [(patient, np.nan, start, end) for start, end in usable]
+        return on_clock(pd.DataFrame(rows, columns=["patient", *columns]), self.clock, columns)
+
+    def write(self, folder: str | Path) -> list[str]:
+        """Write `events.csv`, `usable.csv` and `outcomes.csv`, and return their names."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tables = {"events.csv": self.events, "usable.csv": self.usable, "outcomes.csv": self.outcomes()}
+        for name, table in tables.items():
+            write_csv(table, Path(folder) / name)
+        return list(tables)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.events["kind"].value_counts().items())
+        hours = sum(lengths(stretches).sum() for stretches in by_patient(self.usable).values()) / HOUR
+        return (
+            f"{len(self.events):,} events{f' ({counts})' if counts else ''} in {hours:,.1f} usable hours "
+            f"of {self.usable['patient'].nunique():,} patient(s)"
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(repr(self))}</p>{self.events.to_html(index=False, max_rows=10)}"
+
+
+def read_events(events: EventLog | Table, usable: Table | None = None, **time_options: Any) -> EventLog:
+    """The output folder of `detect`, or tables of your own.
+
+    Your own need only `patient`, `start` and `end`. Events then count as ABD, lasting from start to end.
+    """
+    if isinstance(events, EventLog):
+        return events
+    if not isinstance(events, pd.DataFrame) and Path(events).is_dir():
+        events, usable = (
+            Path(events) / "events.csv",
+            Path(events) / "usable.csv" if usable is None else usable,
+        )
+    if usable is None:
+        raise HctsError("A table of events needs a table of usable time beside it (--usable).")
+    stretches = read_intervals(usable, **time_options)
+    found = read_intervals(events, Clock.of(stretches["start"]), **time_options)
+    name = table_name(events)
+
+    if strangers := sorted(set(found["patient"]) - set(stretches["patient"])):
+        raise HctsError(f"{name} has events of patients with no usable time: {', '.join(strangers[:5])}.")
+    if any((spans[1:, 0] < spans[:-1, 1]).any() for spans in by_patient(found).values()):
+        raise HctsError(f"{name} has events of one patient that overlap or repeat.")
+    column = find_column(found, "duration", required=False)
+    found["duration"] = (
+        pd.to_numeric(found[column], errors="coerce") if column else lengths(in_seconds(found))
+    )
+    if not (np.isfinite(found["duration"]) & (found["duration"] > 0) & (found["end"] > found["start"])).all():
+        raise HctsError(f"{name} has an event that does not last a positive number of seconds.")
+    found["kind"] = found.get("kind", "ABD")
+    if odd := set(found["kind"].map(str)) - {"ABD", "apnea", "unknown", "BD"}:
+        raise HctsError(f"{name} has the kind {min(odd)!r}, which is not ABD, apnea, unknown or BD.")
+    only_vitals = len(found) > 0 and (found["kind"] == "BD").all()
+    for signal, default in [("impedance", not only_vitals), ("vitals", True)]:
+        given = pd.Series(stretches.get(signal, default), stretches.index).astype(str).str.lower()
+        stretches[signal] = given.isin(["true", "1", "1.0", "yes"])
+    return EventLog(found, stretches)
+
+
+def read_intervals(table: Table, like: Clock | None = None, **time_options: Any) -> pd.DataFrame:
+    """A table with its `patient`, `start` and `end` under those names, in order, on a known clock."""
+    frame = read_table(table)
+    frame = frame.rename(columns={find_column(frame, role): role for role in ("patient", "start", "end")})
+    starts = parse_times(frame["start"], like=like, **time_options)
+    ends = parse_times(frame["end"], like=starts.clock, **time_options)
+    frame = on_clock(frame.assign(start=starts.seconds, end=ends.seconds), starts.clock)
+    if not (frame["end"] >= frame["start"]).all() or frame["patient"].isna().any():
+        raise HctsError(
+            f"{table_name(table)} has a row with no patient, start or end, or that ends before it starts."
+        )
+    return frame.sort_values(["patient", "start"], ignore_index=True)
+
+
+def in_seconds(table: pd.DataFrame) -> Intervals:
+    columns = [table[column] for column in ("start", "end")]
+    if Clock.of(columns[0]) is Clock.SECONDS:
+        return np.column_stack(columns).astype(float)
+    return np.column_stack([column.dt.as_unit("us").astype("int64") for column in columns]) / 1e6
+
+
+def by_patient(table: pd.DataFrame, *others: str) -> dict[str, np.ndarray]:
+    """For each patient, rows of the start and end in seconds, and any `others` of the columns."""
+    rows = np.column_stack([in_seconds(table), table[list(others)].to_numpy(float)])
+    return {str(patient): rows[where] for patient, where in table.groupby("patient").indices.items()}
+
+
+def on_clock(table: pd.DataFrame, clock: Clock, columns: tuple[str, ...] = ("start", "end")) -> pd.DataFrame:
+    """A table whose times are in seconds, with them turned into the clock's own kind."""
+    times = {column: pd.Series(clock.to_times(table[column]), table.index) for column in columns}
+    if clock is Clock.UTC:
+        times = {column: stamps.dt.tz_localize("UTC") for column, stamps in times.items()}
+    return table.assign(**times)

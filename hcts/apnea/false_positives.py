@@ -1,0 +1,94 @@
+"""A filter for false events, trained on events that someone has judged (Clark et al. 2016, Appendix A)."""
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hcts.apnea.event_log import Table
+from hcts.errors import HctsError
+from hcts.screening.folds import assign_folds
+from hcts.screening.logistic import fit_logistic
+from hcts.screening.metrics import auc
+from hcts.screening.model_file import read_model, write_model
+from hcts.tables import find_column, read_table, table_name
+
+_LABELS = {
+    "1": True,
+    "1.0": True,
+    "true": True,
+    "yes": True,
+    "0": False,
+    "0.0": False,
+    "false": False,
+    "no": False,
+}
+
+
+@dataclass(frozen=True)
+class EventFilter:
+    """Logistic regression on an event's mean probability, and the log of its power at 0.5 to 2 Hz.
+
+    `threshold` is where as many true events were lost as false ones kept, and `auc` the area under
+    the curve, both on patients left out of the fit.
+    """
+
+    intercept: float
+    mean_probability: float
+    log_band_power: float
+    threshold: float
+    auc: float
+
+    def score(self, events: pd.DataFrame) -> np.ndarray:
+        """The probability that each event is true."""
+        return expit(self.intercept + _terms(events) @ [self.mean_probability, self.log_band_power])
+
+    def save(self, path: str | Path) -> None:
+        write_model(path, "apnea filter", asdict(self))
+
+
+def load_filter(source: EventFilter | str | Path) -> EventFilter:
+    if isinstance(source, EventFilter):
+        return source
+    stored = read_model(source, "apnea filter")
+    try:
+        return EventFilter(**{field.name: float(stored[field.name]) for field in fields(EventFilter)})
+    except (KeyError, TypeError, ValueError) as error:
+        raise HctsError(f"{source} is damaged: a field is missing or wrong ({error}).") from error
+
+
+def train_filter(events: Table, output: str | Path | None = None, *, seed: int = 0) -> EventFilter:
+    """Train on the `events.csv` of `detect`, with a column `label` added: 1 true, 0 false, empty unjudged."""
+    table, name = read_table(events), table_name(events)
+    roles = ("patient", "label", "mean_probability", "band_power")
+    table = table[[find_column(table, role) for role in roles]].set_axis(roles, axis=1).dropna()
+    labels = table["label"].astype(str).str.strip().str.lower().map(_LABELS)
+    if labels.isna().any():
+        raise HctsError(
+            f"{name} has the label {table['label'][labels.isna()].iloc[0]!r}, which is not 1 or 0."
+        )
+    true = labels.to_numpy(bool)
+    if min(table["patient"][true].nunique(), table["patient"][~true].nunique()) < 3:
+        raise HctsError(f"{name} needs true events of at least 3 patients, and false events of at least 3.")
+
+    terms, held_out = _terms(table), np.empty(len(true))
+    folds = assign_folds(table["patient"], true, folds=3, seed=seed)
+    for fold in np.unique(folds):
+        held_out[folds == fold] = fit_logistic(terms[folds != fold], true[folds != fold]).risk(
+            terms[folds == fold]
+        )
+    # Errors of the two kinds are equal in number just when as many events are dropped as are false.
+    ranked, false_events = np.sort(held_out), int((~true).sum())
+    threshold = ranked[false_events - 1 : false_events + 1].mean()
+    fit = fit_logistic(terms, true)
+    trained = EventFilter(*map(float, [fit.intercept, *fit.coefficients, threshold, auc(true, held_out)]))
+    if output is not None:
+        trained.save(output)
+    return trained
+
+
+def _terms(events: pd.DataFrame) -> np.ndarray:
+    power = np.maximum(events["band_power"].to_numpy(float), 1e-9)
+    return np.column_stack([events["mean_probability"].to_numpy(float), np.log(power)])

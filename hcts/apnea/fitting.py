@@ -1,0 +1,218 @@
+"""Breathing models of a cohort: overall, by post-menstrual age, and before discharge."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea.estimation import FORMS, Estimate, estimate
+from hcts.apnea.event_log import KINDS, EventLog, Table, read_events
+from hcts.apnea.infants import AGES, read_infants
+from hcts.apnea.mixture import MAX_TERMS, bic, fit_mean_duration, fit_mixtures, r_squared
+from hcts.apnea.model import SHORTEST_EVENT, BreathingModel
+from hcts.apnea.pauses import MERGE_WITHIN
+from hcts.apnea.spells import Spells, to_spells
+from hcts.apnea.vitals import MERGE_BRADYCARDIAS_WITHIN, SHORTEST_BRADYCARDIA
+from hcts.durations import Duration, to_seconds
+from hcts.errors import HctsError, suggestion
+from hcts.progress import progress
+from hcts.provenance import write_crate
+from hcts.simulation import are_simulated
+from hcts.tables import write_csv
+
+if TYPE_CHECKING:
+    from hcts.report import Report
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, repr=False)
+class BreathingFit:
+    """The result of `fit`. `terms` compares mixtures of gaps by their number of terms."""
+
+    overall: Estimate
+    by_age: dict[int, Estimate]
+    discharge: Estimate | None
+    terms: pd.DataFrame
+    infants_by_age: pd.DataFrame | None
+    settings: dict[str, Any]
+    simulated: bool
+
+    @property
+    def model(self) -> BreathingModel | None:
+        """The model of all the usable time; None if it holds no whole event."""
+        return self.overall.model
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """Every estimate of every model, which is named in the column `period`."""
+        periods = {"all": self.overall} | {f"week {week}": fit for week, fit in self.by_age.items()}
+        periods |= {"discharge": self.discharge} if self.discharge else {}
+        tables = {
+            name: fit.table.assign(patients=fit.patients, events=fit.events, usable_days=fit.usable_days)
+            for name, fit in periods.items()
+        }
+        return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
+
+    def report(self) -> "Report":
+        from hcts.apnea.model_report import fit_report
+
+        return fit_report(self)
+
+    def write(self, folder: str | Path) -> list[str]:
+        """Write the report, the estimates and the models, and return the names of the files."""
+        folder = Path(folder)
+        self.report().write(folder / "report.html")
+        write_csv(self.estimates, folder / "estimates.csv")
+        models = {"model.json": self.overall, "model_discharge.json": self.discharge}
+        models |= {f"model_week_{week}.json": self.by_age.get(week) for week in AGES}
+        for name, fit in models.items():
+            if fit and fit.model:
+                fit.model.save(folder / name)
+            else:  # one left by an earlier run would pass for this run's
+                (folder / name).unlink(missing_ok=True)
+        return ["report.html", "estimates.csv", *(name for name, fit in models.items() if fit and fit.model)]
+
+    def __repr__(self) -> str:
+        fit, name = self.overall, KINDS[self.settings["kind"]][0]
+        seen = f"{fit.events:,} events of {name} in {fit.usable_days:,.1f} usable days"
+        if fit.model is None:
+            return f"{seen}: no model can be estimated"
+        return (
+            f"{seen}: {fit.model.events_per_day:.3g} a day, lasting {fit.model.mean_duration:.1f} s on average, "
+            f"with {len(fit.model.gaps.weights)} breathing state(s)"
+        )
+
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
+
+def fit(
+    events: EventLog | Table,
+    output: str | Path | None = None,
+    *,
+    usable: Table | None = None,
+    patients: Table | None = None,
+    patient: str | None = None,
+    kind: str | None = None,
+    form: str = "star",
+    terms: int | None = None,
+    before_discharge: Duration = "8d",
+    resamples: int = 200,
+    seed: int = 0,
+    naming_authority: str | None = None,
+    **time_options: Any,
+) -> BreathingFit:
+    """Fit the hidden Markov model of breathing to events and usable time.
+
+    Args:
+        events: The result or folder of `detect`, or a table of `patient`, `start` and `end`.
+        output: A folder for the report, the estimates and the models.
+        usable: With a table of events, the like table of the time in which they could be seen.
+        patients: A table of `patient` with `gestational_age` (and `birth`) for models by age, and
+            `discharge` (and `outcome`) for a model of the days before going home.
+        patient: Model only this infant.
+        kind: `ABD`, `apnea` (any pause of 10 s) or `BD`. By default the first that the signals show.
+        form: `star`; `full`, with every transition, starting from the star; or `paper`, from its chain.
+        terms: The number of breathing states. By default the one with the lowest BIC.
+        before_discharge: How much of the end of a stay the discharge model uses.
+        resamples: The number of resamples behind the 95% intervals; 0 for none.
+        seed: The seed of the resampling.
+        naming_authority: The ARK naming authority of the output's identifier.
+        time_options: `time_unit`, `timezone` and `date_order`, for tables whose times need them.
+    """
+    if form not in FORMS:
+        raise HctsError(f"The form is star, full or paper, not {form!r}{suggestion(form, FORMS)}")
+    if not (terms is None or 1 <= terms <= MAX_TERMS) or min(resamples, seed) < 0:
+        raise HctsError(f"A fit needs 1 to {MAX_TERMS} terms, and resamples and a seed of 0 or more.")
+    found = read_events(events, usable, **time_options)
+    _refuse_to_replace_events(output)
+    kind = kind or found.default_kind
+    shortest = SHORTEST_BRADYCARDIA if kind == "BD" else SHORTEST_EVENT
+    timelines = found.timelines(kind, shortest)
+    if patient is not None:
+        if str(patient) not in timelines:
+            raise HctsError(f"Patient {patient} has no usable time{suggestion(str(patient), timelines)}")
+        timelines = {str(patient): timelines[str(patient)]}
+    everything = to_spells(list(timelines.values()))
+    if not everything.patients:
+        raise HctsError(f"There is no usable time in which {KINDS[kind][0]} could have been seen.")
+
+    simulated = are_simulated(timelines)
+    start, comparison = _choose_terms(everything, kind, shortest, terms, simulated)
+    periods: dict[str | int, Spells] = {"all": everything}
+    infants = (
+        None if patients is None else read_infants(patients, list(timelines), found.clock, **time_options)
+    )
+    if infants:
+        cuts: dict[str | int, Any] = {week: infants.at_age(timelines, week) for week in AGES}
+        cuts["discharge"] = infants.before_discharge(timelines, to_seconds(before_discharge))
+        periods |= {name: to_spells(list(cut.values())) for name, cut in cuts.items() if cut}
+        if len(periods) == 1:
+            log.warning(
+                "No usable time lies at 25 to 40 weeks or before a discharge; check the patients' table."
+            )
+    with progress("Fitting", len(periods) * resamples) as advance:
+        fits = {
+            name: estimate(spells, start, form, resamples, (seed, number), advance)
+            for number, (name, spells) in enumerate(periods.items())
+        }
+
+    settings = {"kind": kind, "form": form, "terms": terms, "resamples": resamples, "seed": seed}
+    result = BreathingFit(
+        fits["all"],
+        {week: fits[week] for week in AGES if week in fits},
+        fits.get("discharge"),
+        comparison,
+        infants.counts_by_age(timelines) if infants else None,
+        settings | {"before_discharge": to_seconds(before_discharge)},
+        simulated,
+    )
+    log.info("%s.", result)
+    if output is not None:
+        inputs = [found.events, found.usable, *([] if patients is None else [patients])]
+        files = result.write(output)
+        write_crate(
+            output,
+            "apnea model",
+            files=files,
+            inputs=inputs,
+            settings=result.settings,
+            naming_authority=naming_authority,
+        )
+    return result
+
+
+def _refuse_to_replace_events(output: str | Path | None) -> None:
+    if (
+        output is not None
+        and (Path(output) / "usable.csv").exists()
+        and (Path(output) / "report.html").exists()
+    ):
+        raise HctsError(f"{output} holds the report of a detection, so choose another folder for the fit.")
+
+
+def _choose_terms(
+    spells: Spells, kind: str, shortest: float, terms: int | None, simulated: bool
+) -> tuple[BreathingModel | None, pd.DataFrame]:
+    """The model from which all fits start, and the comparison of mixtures that it came from."""
+    gaps, mean_duration = spells.gaps, fit_mean_duration(spells.apneas, shortest)
+    if np.isnan(mean_duration) or not gaps.end_seen.any():
+        return None, pd.DataFrame(columns=["terms", "log_likelihood", "bic", "r_squared"])
+    # Events from elsewhere may not have been merged as ours are.
+    dead_time = gaps.length[gaps.complete].min(
+        initial=MERGE_BRADYCARDIAS_WITHIN if kind == "BD" else MERGE_WITHIN
+    )
+    mixtures = fit_mixtures(gaps, float(dead_time), terms or MAX_TERMS)
+    comparison = pd.DataFrame(
+        [
+            (len(mixture.weights), mixture.log_likelihood(gaps), bic(mixture, gaps), r_squared(mixture, gaps))
+            for mixture in mixtures
+        ],
+        columns=["terms", "log_likelihood", "bic", "r_squared"],
+    )
+    chosen = mixtures[terms - 1 if terms else int(comparison["bic"].argmin())]
+    return BreathingModel(chosen, mean_duration, shortest, kind=kind, simulated=simulated), comparison

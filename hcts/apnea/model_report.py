@@ -1,0 +1,230 @@
+"""The report of a fit."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea import model_plots as plots
+from hcts.apnea.estimation import FEWEST_TO_RESAMPLE, Estimate
+from hcts.apnea.event_log import KINDS
+from hcts.apnea.extrapolation import DURATIONS, risk
+from hcts.apnea.fitting import BreathingFit
+from hcts.apnea.model import BreathingModel
+from hcts.report import Report
+
+
+def fit_report(result: BreathingFit) -> Report:
+    overall, name = result.overall, KINDS[result.settings["kind"]][0]
+    report = Report("A model of breathing", f"Events of {name}", simulated=result.simulated)
+    facts = {
+        "Patients": overall.patients,
+        "Events": overall.events,
+        "Usable days": f"{overall.usable_days:,.1f}",
+    }
+    if overall.model is None:
+        bound = f"With none seen, the rate is under {3 / overall.usable_days:.2g} a day (95%, if events are Poisson)."
+        report.answer(
+            "No whole event was seen, so no model can be estimated.",
+            *[bound] * (not overall.events),
+            facts=facts,
+        )
+        return report
+
+    model = overall.model
+    facts |= {
+        "Events a day": _spell(overall, "events_per_day"),
+        "Mean duration (s)": _spell(overall, "mean_duration"),
+        "Burden (s a day)": _spell(overall, "burden"),
+    }
+    report.answer(
+        f"Events come {model.events_per_day:.3g} times a day, and last {model.mean_duration:.1f} s on average.",
+        f"The time between them is fitted with {len(model.gaps.weights)} breathing state(s), with time constants of "
+        f"{', '.join(map(plots.spell_time, model.gaps.time_constants))}.",
+        facts=facts,
+    )
+    _distributions(report, result, model)
+    _states(report, result, model)
+    if result.by_age:
+        _ages(report, result, model)
+    _risk(report, result, model)
+    _limits(report, result)
+    return report
+
+
+def _spell(
+    fit: Estimate, quantity: str, state: str = "", spell: Callable[[float], str] = "{:.3g}".format
+) -> str:
+    rows = fit.table[(fit.table["quantity"] == quantity) & (fit.table["state"] == state)]
+    if not rows["estimable"].any():
+        return "not estimable" if len(rows) else ""
+    value, low, high = rows.iloc[0][["estimate", "low", "high"]]
+    return spell(value) if np.isnan(low) else f"{spell(value)} ({spell(low)} to {spell(high)})"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _state_table(fit: Estimate, model: BreathingModel) -> pd.DataFrame:
+    columns = [
+        ("Share of gaps", "weight", _percent),
+        *[("Time constant of gaps", "time_constant", plots.spell_time)] * (model.full_rates is not None),
+        ("Dwell time", "dwell_time", plots.spell_time),
+        ("Share of time", "occupancy", _percent),
+    ]
+    cells = {
+        title: [_spell(fit, name, state, spell) for state in model.states] for title, name, spell in columns
+    }
+    return pd.DataFrame({"State": model.states} | cells)
+
+
+def _distributions(report: Report, result: BreathingFit, model: BreathingModel) -> None:
+    spells = result.overall.spells
+    report.section(
+        "Durations and gaps",
+        "Runs cut short by missing data are kept, as censored, in the dots and the fits.",
+    )
+    report.figure(
+        plots.plot_durations(model, spells.apneas),
+        "Durations. On this scale, one apnea state gives a straight line.",
+        "The share of events that last at least each duration, observed and fitted",
+    )
+    report.figure(
+        plots.plot_gaps(model, spells.gaps),
+        "Gaps between events. Each rise in the curve is a breathing state.",
+        "The cumulative distribution of gaps, observed and fitted",
+    )
+    terms = result.terms.assign(bic=result.terms["bic"] - result.terms["bic"].min())
+    report.table(
+        terms.set_axis(["Terms", "Log-likelihood", "BIC above the best", "R²"], axis=1),
+        "Mixtures of gaps. BIC chooses the number of terms unless it is given; R² is high for almost any.",
+        formats={"Log-likelihood": ",.1f", "BIC above the best": ",.1f", "R²": ".4f"},
+    )
+
+
+def _states(report: Report, result: BreathingFit, model: BreathingModel) -> None:
+    report.section("States")
+    if result.settings["form"] != "star":
+        states = len(model.states)
+        report.warning(
+            f"This full model has {states * (states - 1)} rates, but events determine only {2 * (states - 1)} numbers. "
+            "The rates between breathing states, their dwell times and their shares of time depend on where the fit "
+            "started, and their intervals do not show that. Only the gaps, the duration and the burden are determined."
+        )
+    if result.settings["form"] == "paper":
+        report.warning(
+            "The paper's fixed starting probabilities are not the steady state, so where records are often broken "
+            "the modelled rate and burden can be well off those observed."
+        )
+    if not result.overall.converged:
+        report.warning("Baum-Welch was still improving when it reached its limit of steps.")
+    aged = {f"{week} weeks": fit.model for week, fit in result.by_age.items() if fit.model}
+    shown = [name for name in ("27 weeks", "40 weeks") if name in aged]
+    shown = shown if len(shown) == 2 else [*list(aged)[:1], *list(aged)[-1:]]
+    report.figure(
+        plots.plot_states({"All ages": model} | {name: aged[name] for name in shown}),
+        "Each state's dwell time and share of time. The wider an arrow, the likelier that exit; those under 2% are left out.",
+        "Diagrams of the breathing states, the apnea state and the transitions between them",
+    )
+    report.table(_state_table(result.overall, model), "All the usable time, with 95% intervals.")
+    pairs = [
+        ("Events a day", "observed_events_per_day", "events_per_day"),
+        ("Mean duration (s)", "observed_duration", "mean_duration"),
+        ("Burden (s a day)", "observed_burden", "burden"),
+    ]
+    rows = [(title, *(_spell(result.overall, name) for name in names)) for title, *names in pairs]
+    report.table(
+        pd.DataFrame(rows, columns=["", "Observed", "Model"]), "The fit all but forces these to agree."
+    )
+
+
+def _ages(report: Report, result: BreathingFit, model: BreathingModel) -> None:
+    report.section(
+        "By age", "Each age has the three weeks around it, so neighbours share data. Bars are 95% intervals."
+    )
+    if result.infants_by_age is not None:
+        report.figure(
+            plots.plot_infants_by_age(result.infants_by_age),
+            "Infants by age and outcome.",
+            "Bars of infants by week",
+        )
+    if any(fit.model for fit in result.by_age.values()):
+        report.figure(
+            plots.plot_rates_by_age(result.by_age, model.states),
+            "Rates and occupancy. States that cannot be estimated at an age are left out.",
+            "Transition rates and the share of time in each state, against age",
+        )
+    report.figure(
+        plots.plot_trends(result.by_age),
+        "Duration and burden.",
+        "Observed and modelled duration and burden by age",
+    )
+    rows = [
+        (
+            week,
+            fit.patients,
+            fit.events,
+            fit.usable_days,
+            _spell(fit, "events_per_day"),
+            _spell(fit, "mean_duration"),
+        )
+        for week, fit in result.by_age.items()
+    ]
+    titles = ["Week", "Patients", "Events", "Usable days", "Events a day", "Mean duration (s)"]
+    report.table(pd.DataFrame(rows, columns=titles), formats={"Usable days": ",.1f"})
+
+
+def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
+    discharge, source = result.discharge, "all the usable time"
+    if discharge:
+        report.section(
+            "Before discharge",
+            f"{discharge.patients:,} infant(s) had {discharge.events:,} events in {discharge.usable_days:,.1f} usable days "
+            f"of their last {plots.spell_time(result.settings['before_discharge'])} before going home.",
+        )
+    if discharge and discharge.model:
+        model, source = discharge.model, "the days before discharge"
+        report.table(_state_table(discharge, model), f"Events a day: {_spell(discharge, 'events_per_day')}.")
+        report.figure(
+            plots.plot_durations(model, discharge.spells.apneas),
+            "Durations before discharge.",
+            "Observed and fitted durations",
+        )
+    if model.mean_duration <= model.shortest_duration:
+        return
+    report.section(
+        "The risk of a long event",
+        f"From the model of {source}, supposing that the infant matures no further.",
+    )
+    report.warning(
+        f"The longest event seen lasted {result.overall.spells.apneas.length.max():.0f} s. Beyond it, risks are "
+        "extrapolation, and their intervals allow for sampling error alone. They are for research, not for care."
+    )
+    report.figure(
+        plots.plot_risk(model),
+        "The chance of at least one event so long, within so many days.",
+        "Contours of risk",
+    )
+    table = risk(model, (7, 30, 183, 365), DURATIONS)
+    table["text"] = [
+        f"{chance:.2g}" + ("" if np.isnan(low) else f" ({low:.2g} to {high:.2g})")
+        for chance, low, high in table[["risk", "low", "high"]].to_numpy()
+    ]
+    wide = table.pivot(index="duration", columns="days", values="text").rename(columns="{:g} days".format)
+    report.table(wide.rename_axis("At least (s)").reset_index(), formats={"At least (s)": "g"})
+
+
+def _limits(report: Report, result: BreathingFit) -> None:
+    report.section("What the data cannot say")
+    report.bullets(
+        [
+            "Events show only a time constant and a weight for each breathing state, and one mean duration. Models "
+            "with paths between the breathing states fit just as well as the star, which has none.",
+            "Differences between infants can look like hidden states.",
+            '"Breathing" is all usable time outside these events, and so includes shorter and milder pauses.',
+            "The risk treats events as independent, though they come in clusters.",
+            f"Intervals come from {result.settings['resamples']} resamples of patients. Where there are fewer than "
+            f"{FEWEST_TO_RESAMPLE}, gaps and events are resampled, and the intervals speak of those infants alone.",
+        ]
+    )

@@ -1,0 +1,78 @@
+"""From chest impedance and beats, in memory, to pauses in breathing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea.impedance import INFANT_HIGH_PASS, STEP, WINDOW, apnea_probability, band_power, on_grid
+from hcts.apnea.intervals import NO_INTERVALS, Intervals, lengths, true_runs, union
+from hcts.apnea.samples import Samples
+from hcts.apnea.usable import usable_steps
+
+MERGE_WITHIN = 3.0  # seconds; so no gap between events is shorter
+
+
+class Trace(NamedTuple):
+    """What the detector saw. Both signals are NaN outside the usable time."""
+
+    probability: Samples
+    breathing: Samples  # high-passed impedance in units of its envelope
+    usable: Intervals
+
+    def pauses(self, shortest: float = 0.0) -> pd.DataFrame:
+        """A row per pause with a weighted `duration` of at least `shortest` seconds."""
+        parts = [weighted_pauses(self.probability.between(start, end + STEP)) for start, end in self.usable]
+        found = np.vstack([np.empty((0, 3)), *parts])
+        table = pd.DataFrame(found[found[:, 2] >= shortest], columns=["start", "end", "duration"])
+        table["elapsed"] = table["end"] - table["start"]
+        table["mean_probability"] = table["duration"] / table["elapsed"]
+        spans = zip(table["start"], table["end"])
+        table["band_power"] = np.array([band_power(self.breathing.between(*span)) for span in spans])
+        return table
+
+
+def trace_breathing(
+    impedance: Samples,
+    beats: Sequence[np.ndarray] = (),
+    high_pass: float = INFANT_HIGH_PASS,
+    excluded: Intervals = NO_INTERVALS,
+) -> Trace:
+    """The apnea probability of a piece of impedance, given the beat times of each ECG lead."""
+    grid = on_grid(impedance)
+    per_step, reach = round(grid.rate * STEP), round(WINDOW / 2 / STEP)
+    probability = np.full(len(grid.values) // per_step, np.nan)
+    breathing = np.full(len(grid.values), np.nan)
+    stretches = usable_steps(grid, beats, high_pass, excluded)
+    for first, stop in stretches:
+        # With the samples that the first and last windows reach.
+        piece = grid.between(*(grid.start + STEP * np.array([first - reach, stop + reach])))
+        found, signal = apnea_probability(piece._replace(values=piece.bridged()), beats, high_pass)
+        skip = min(first, reach)
+        probability[first:stop] = found[skip:][: stop - first]
+        breathing[first * per_step : stop * per_step] = signal[skip * per_step :][: (stop - first) * per_step]
+    return Trace(
+        Samples(probability, 1 / STEP, grid.start),
+        grid._replace(values=breathing),
+        grid.start + STEP * (stretches - np.array([0, 1])),
+    )
+
+
+def weighted_pauses(probability: Samples) -> np.ndarray:
+    """Rows of start, end and weighted duration (the integral of the probability), by the tagging rules."""
+    p, step = probability.values, 1 / probability.rate
+    points = np.clip(true_runs(p > 0.1) - np.array([1, 0]), 0, len(p) - 1)
+    area = np.append(0, np.cumsum(p[1:] + p[:-1])) * step / 2
+    spans, durations = probability.start + step * points, lengths(area[points])
+
+    spans, durations = spans[durations >= 2], durations[durations >= 2]
+    has_neighbour = np.zeros(len(spans), bool)
+    close = np.flatnonzero(spans[1:, 0] - spans[:-1, 1] <= 5)
+    has_neighbour[close] = has_neighbour[close + 1] = True
+    kept = (durations >= 5) | has_neighbour
+    spans, durations = spans[kept], durations[kept]
+
+    merged = union(spans, bridge=MERGE_WITHIN)
+    pause = np.searchsorted(merged[:, 0], spans[:, 0], side="right") - 1
+    return np.column_stack([merged, np.bincount(pause, durations, len(merged))])

@@ -1,0 +1,61 @@
+"""When the chest impedance can be believed. A dead lead is as quiet as an apnea, so it must be told apart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hcts.apnea.impedance import (
+    LONGEST_BEAT_INTERVAL,
+    STEP,
+    WINDOW,
+    high_passed,
+    moving_sd,
+    usual_level,
+    window_mean,
+)
+from hcts.apnea.intervals import Intervals, contains, true_runs, union
+from hcts.apnea.samples import Samples
+
+SHORTEST_STRETCH = 90.0
+_FLAT = 3.0  # seconds at one value
+_SETTLING = 2.0  # seconds given up on either side of a dead lead, for the jump as it comes off or on
+
+
+def usable_steps(
+    impedance: Samples, beats: Sequence[np.ndarray], high_pass: float, excluded: Intervals
+) -> Intervals:
+    """The ranges of steps with 90% of their window present, the lead alive, and nothing `excluded`."""
+    if impedance.end - impedance.start < SHORTEST_STRETCH:
+        return np.empty((0, 2), int)
+    times = impedance.start + STEP * np.arange(round((impedance.end - impedance.start) / STEP))
+    present = window_mean(np.isfinite(impedance.values), impedance.rate) >= 0.9 - 1e-9
+    flat = true_runs(np.diff(impedance.values) == 0, _FLAT * impedance.rate) / impedance.rate
+    dead = np.vstack([flat, *_detached(impedance, beats, times, high_pass)])
+    dead = impedance.start + dead + np.array([-_SETTLING, _SETTLING])
+    usable = present & ~contains(union(np.vstack([dead, excluded])), times)
+    return true_runs(usable, (SHORTEST_STRETCH - WINDOW) / STEP)
+
+
+def _detached(
+    impedance: Samples, beats: Sequence[np.ndarray], times: np.ndarray, high_pass: float
+) -> list[Intervals]:
+    """Seconds from the start in which the lead shows something, but not a living chest."""
+    signal = high_passed(impedance.bridged(), impedance.rate, high_pass)
+    size = moving_sd(signal, impedance.rate)
+    usual = usual_level(size)
+    # Successive samples of white noise differ by √2 SD; those of breathing or a heartbeat, by far less.
+    noise = moving_sd(np.diff(signal, prepend=signal[0]), impedance.rate) > size
+    signs = [
+        (size < 0.01 * usual, 20.0),  # too quiet even for the cardiac artifact
+        (size < 0.15 * usual, 180.0),
+        (noise & (impedance.rate >= 20), 180.0),
+    ]
+    if len(beats):  # the ECG shares its electrodes with the impedance
+        signs.append((((size < 0.15 * usual) | noise) & ~_heartbeat_seen(beats, times), 5.0))
+    return [STEP * true_runs(sign, seconds / STEP) for sign, seconds in signs]
+
+
+def _heartbeat_seen(beats: Sequence[np.ndarray], times: np.ndarray) -> np.ndarray:
+    every_beat = np.concatenate(beats)
+    beating = union(np.column_stack([every_beat, every_beat + STEP]), bridge=LONGEST_BEAT_INTERVAL)
+    return contains(beating, times)

@@ -1,0 +1,101 @@
+"""Bradycardia and desaturation: beside a pause in breathing, or alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea.intervals import Intervals, intersect, lengths, time_covered, union
+from hcts.apnea.model import SHORTEST_EVENT
+
+BRADYCARDIA, DESATURATION = 100.0, 80.0  # bpm, %
+# How long after a pause's onset, or after its end, each fall may come (Clark et al. 2016).
+_BRADYCARDIA_LAGS, _DESATURATION_LAGS = (50.0, 25.0), (55.0, 38.0)
+SHORTEST_BRADYCARDIA = 3.5  # seconds: two samples of a monitor, allowing for jitter in their times
+MERGE_BRADYCARDIAS_WITHIN = 10.0
+_HOLD = 2.0  # seconds for which a monitor's value stands
+_LONGEST_DROPOUT = 10.0
+
+
+class Vital(NamedTuple):
+    """The measured samples of a heart rate or an SpO2."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+    def between(self, start: float, end: float) -> "Vital":
+        inside = slice(np.searchsorted(self.times, start), np.searchsorted(self.times, end, side="right"))
+        return Vital(self.times[inside], self.values[inside])
+
+    def measured(self) -> Intervals:
+        """The time in which no fall could have gone unseen."""
+        return union(np.column_stack([self.times, self.times + _HOLD]), bridge=_LONGEST_DROPOUT)
+
+    def falls(self, threshold: float) -> Intervals:
+        """From the first to the last sample of each run below `threshold`."""
+        low = self.values < threshold
+        continues = np.append(False, low[1:] & low[:-1] & (np.diff(self.times) <= _HOLD + _LONGEST_DROPOUT))
+        continues = continues[: len(low)]
+        return np.column_stack([self.times[low & ~continues], self.times[low & ~np.roll(continues, -1)]])
+
+    def lowest(self, spans: Intervals) -> np.ndarray:
+        return np.array([np.fmin.reduce(self.between(*span).values, initial=np.nan) for span in spans], float)
+
+
+NO_VITAL = Vital(np.empty(0), np.empty(0))
+
+
+def classify(pauses: pd.DataFrame, heart_rate: Vital, spo2: Vital, share_falls: bool = True) -> pd.DataFrame:
+    """Add each pause's `kind`: "ABD" with both falls, "apnea" without, "unknown" if vitals are missing.
+
+    Unless `share_falls`, a fall serves only the first pause that it could belong to.
+    """
+    spans = pauses[["start", "end"]].to_numpy()
+    long_enough = pauses["duration"].to_numpy() >= SHORTEST_EVENT
+    columns, both, lacking = {}, long_enough.copy(), ~long_enough
+    for name, vital, threshold, (after_onset, after_end) in [
+        ("hr", heart_rate, BRADYCARDIA, _BRADYCARDIA_LAGS),
+        ("spo2", spo2, DESATURATION, _DESATURATION_LAGS),
+    ]:
+        searched = np.column_stack(
+            [spans[:, 0], np.maximum(spans[:, 0] + after_onset, spans[:, 1] + after_end)]
+        )
+        columns[f"lowest_{name}"] = lowest = vital.lowest(searched)
+        fell = (lowest < threshold) & long_enough
+        if not share_falls:
+            fell[fell] = _claim_once(vital.falls(threshold), searched[fell])
+        measured = vital.measured()
+        watched = np.array([time_covered(measured, span)[0] for span in searched]) >= 0.9 * lengths(searched)
+        both &= fell
+        lacking |= ~fell & (watched | (lowest < threshold))
+    return pauses.assign(kind=np.select([both, lacking], ["ABD", "apnea"], "unknown"), **columns)
+
+
+def _claim_once(falls: Intervals, searched: Intervals) -> np.ndarray:
+    served, unclaimed = np.zeros(len(searched), bool), 0
+    for pause, (start, end) in enumerate(searched):
+        fall = max(unclaimed, int(np.searchsorted(falls[:, 1], start)))
+        if fall < len(falls) and falls[fall, 0] <= end:
+            served[pause], unclaimed = True, fall + 1
+    return served
+
+
+def both_measured(heart_rate: Vital, spo2: Vital) -> Intervals:
+    return intersect(heart_rate.measured(), spo2.measured())
+
+
+def bradycardia_desaturations(heart_rate: Vital, spo2: Vital) -> pd.DataFrame:
+    """Events of kind "BD": a bradycardia of 4 s or more with a desaturation within 30 s of it.
+
+    Bradycardias up to 10 s apart are one event. Whether the infant was breathing is not known.
+    """
+    spans = union(heart_rate.falls(BRADYCARDIA) + np.array([0, _HOLD]), bridge=MERGE_BRADYCARDIAS_WITHIN)
+    spans = spans[lengths(spans) >= SHORTEST_BRADYCARDIA]
+    table = pd.DataFrame(spans, columns=["start", "end"]).assign(
+        duration=lengths(spans),
+        elapsed=lengths(spans),
+        kind="BD",
+        lowest_hr=heart_rate.lowest(spans),
+        lowest_spo2=spo2.lowest(spans + np.array([-30, 30])),
+    )
+    return table[table["lowest_spo2"] < DESATURATION]
