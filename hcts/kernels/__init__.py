@@ -18,6 +18,7 @@ from hcts.kernels.kinds import (
     Writable,
 )
 from hcts.kernels.pool import compile_all, usable_cores
+from hcts.kernels.sorting import argsort_in_place, sort_in_place, sort_integers_in_place
 
 __all__ = [
     "BitMatrix",
@@ -34,10 +35,13 @@ __all__ = [
     "Share",
     "Shares",
     "Writable",
+    "argsort_in_place",
     "compile_all",
     "kernel",
     "operation",
     "popcount",
+    "sort_in_place",
+    "sort_integers_in_place",
     "trailing_zeros",
     "usable_cores",
 ]

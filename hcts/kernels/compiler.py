@@ -24,13 +24,14 @@ from hcts.kernels.kinds import is_named_tuple, kind_of
 Emitter = Callable[..., Any]
 
 
-def _options(reorder: bool) -> dict[str, Any]:
+def options(reorder: bool, check_bounds: bool) -> dict[str, Any]:
     # Never `nnan` or `ninf`: vital signs have gaps. Under NumPy's error model 0 / 0 is NaN.
     return {
         "nopython": True,
         "nogil": True,
         "error_model": "numpy",
         "fastmath": {"reassoc", "contract"} if reorder else False,
+        "boundscheck": check_bounds,
         "no_cfunc_wrapper": True,
     }
 
@@ -53,14 +54,14 @@ def compile_function(
     function: FunctionType,
     arguments: Sequence[types.Type],
     result: types.Type | None,
-    reorder: bool,
+    chosen: dict[str, Any],
     cache_name: str | None,
 ) -> compiler.CompileResult:
     """Machine code without a wrapper for Python. With a declared `result` it gets a frame entry."""
     compiled = disk.load(cache_name) if cache_name else None
     if compiled is None:
         flags = compiler.Flags()
-        cpu_target.options.parse_as_flags(flags, {**_options(reorder), "no_cpython_wrapper": result is None})
+        cpu_target.options.parse_as_flags(flags, {**chosen, "no_cpython_wrapper": result is None})
         contexts = cpu_target.typing_context, cpu_target.target_context
         pipeline = compiler.Compiler if result is None else CompilerWithEntry
         compiled = compiler.compile_extra(
@@ -71,9 +72,10 @@ def compile_function(
     return compiled
 
 
-def python_dispatcher(function: FunctionType, reorder: bool) -> Any:
-    dispatcher = numba.jit(**_options(reorder))(function)
-    dispatcher._cache = disk.DispatcherCache(function.__qualname__)
+def python_dispatcher(function: FunctionType, chosen: dict[str, Any], cached: bool) -> Any:
+    dispatcher = numba.jit(**chosen)(function)
+    if cached:
+        dispatcher._cache = disk.DispatcherCache(function.__qualname__)
     return dispatcher
 
 

@@ -40,6 +40,11 @@ class Kernel:
         # Pickled by name, so that a worker loads its own compiled code.
         return self.function.__qualname__
 
+    @property
+    def is_built_in(self) -> bool:
+        """Only then can another process import it, and the classes in its signature, by name."""
+        return self.function.__module__.startswith("hcts.")
+
     @cached_property
     def declaration(self) -> str:
         """What the compiled code depends on, besides the function's body and what that names."""
@@ -62,6 +67,11 @@ class Kernel:
     def _parameters(self) -> inspect.Signature:
         return inspect.signature(self.function)
 
+    @property
+    def _options(self) -> dict[str, Any]:
+        # The tests check the built-in kernels' indices. A slip in a user's must raise, not read stray memory.
+        return compiler.options(self.reorder, check_bounds=not self.is_built_in)
+
     def _prepared(self) -> FunctionType:
         for callee in self.callees:
             callee.load()
@@ -69,7 +79,7 @@ class Kernel:
 
     @cached_property
     def _dispatcher(self) -> Any:
-        return compiler.python_dispatcher(self._prepared(), self.reorder)
+        return compiler.python_dispatcher(self._prepared(), self._options, self.is_built_in)
 
     @cached_property
     def _numba_type_(self) -> types.Type:
@@ -94,12 +104,12 @@ class Kernel:
         return types.unliteral(actual)
 
     def _call_with(self, arguments: tuple[types.Type, ...]) -> tuple[Any, compiler.Emitter]:
-        # A signature with a function in it, or with a class of a user's module, does not survive pickling.
-        portable = self.function.__module__.startswith("hcts.") and not any(
+        # These types cannot be told apart by name.
+        portable = self.is_built_in and not any(
             isinstance(argument, types.Callable | types.BaseNamedTuple) for argument in arguments
         )
         name = f"{self.symbol}-{digest(str(arguments))}" if portable else None
-        compiled = compiler.compile_function(self._prepared(), arguments, None, self.reorder, name)
+        compiled = compiler.compile_function(self._prepared(), arguments, None, self._options, name)
         return compiled.signature, compiler.call_with_copy(compiled)
 
 
@@ -163,7 +173,7 @@ class Operation(Kernel):
             signature = self._signature
             try:
                 compiled = compiler.compile_function(
-                    self._prepared(), signature.args, signature.return_type, self.reorder, self.symbol
+                    self._prepared(), signature.args, signature.return_type, self._options, self.symbol
                 )
             except NumbaError as error:
                 raise HctsError(

@@ -50,7 +50,7 @@ def _depth(operation: Operation, depths: dict[Operation, int]) -> int:
 
 def _compile_in_workers(missing: list[Operation], advance: Callable[[float], None]) -> set[Operation]:
     """Fill the cache, and return what was dealt with. Whatever fails here fails again, visibly, in `load`."""
-    importable = [operation for operation in missing if operation.function.__module__.startswith("hcts.")]
+    importable = [operation for operation in missing if operation.is_built_in]
     workers = min(usable_cores(), len(importable) // _OPERATIONS_PER_WORKER, _MOST_WORKERS)
     if workers < 2 or not cache.is_writable():
         return set()

@@ -1,0 +1,153 @@
+"""One entry of a catalog file, expanded over its grid into features."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+from hcts.catalog import patterns
+from hcts.catalog.document import Section
+from hcts.catalog.expressions import (
+    MEASURED,
+    SECOND_ON_GRID,
+    Call,
+    Field,
+    Graph,
+    field_of,
+    inputs_of,
+    parse,
+)
+from hcts.catalog.feature import Feature
+from hcts.errors import HctsError
+from hcts.kernels.kinds import Array, Record, Scalar
+
+KEYS = ("call", "name", "about", "grid", "outputs", "raw", "keywords", "sets")
+
+_VALID_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+
+Output = tuple[str, Call | Field, int | None]
+
+
+def expand(entry: Section, graph: Graph, scope: Mapping[str, Any], family: str) -> Iterator[Feature]:
+    entry.allow_only(KEYS)
+    if "call" not in entry:
+        raise HctsError("it needs a `call`, such as `call: longest_dip(x, 80)`.")
+    call = parse(entry.text("call"))
+    keywords, sets = (tuple(patterns.words(entry.get(key, ""))) for key in ("keywords", "sets"))
+    for labels, variables in _grid_points(entry.section("grid")):
+        local = {**scope, **variables}
+        outputs = _outputs(call, entry, graph, local)
+        versions = [("", outputs)]
+        if "raw" in entry:
+            twins = _outputs(call, entry, graph, {**local, "z": scope["raw"]})
+            wanted = set(patterns.matching(entry["raw"], [output for output, _, _ in outputs]))
+            versions.append(("raw_", [twin for twin in twins if twin[0] in wanted]))
+        template = entry.text("name") or "_".join([_outermost_function(call), *labels.values()])
+        stem = _filled(template, {**labels, "output": "{output}"})
+        about = _filled(entry.text("about"), {**labels, **_written_values(entry, variables)})
+        for prefix, chosen in versions:
+            for output, value, index in chosen:
+                name = prefix + _feature_name(stem, output)
+                yield Feature(name, value, index, family, entry.place, about, output, keywords, sets)
+
+
+def _grid_points(grid: Section) -> Iterator[tuple[dict[str, str], dict[str, ast.expr]]]:
+    """Each combination of values: its labels for the name, and the expressions that its variables stand for."""
+    for choices in product(*(_axis(variable, values) for variable, values in grid.items())):
+        variables = {name: parse(text) for _, bound in choices for name, text in bound.items()}
+        yield {variable: label for variable, (label, _) in zip(grid, choices)}, variables
+
+
+def _axis(variable: str, values: Any) -> list[tuple[str, dict[str, str]]]:
+    if isinstance(values, Section):
+        choices = [(label, v if isinstance(v, Section) else {variable: v}) for label, v in values.items()]
+    else:
+        items = values if isinstance(values, list) else [values]
+        if not all(isinstance(item, str) for item in items):
+            raise HctsError(f"the values of {variable} need labels, as in `{{short: [1, 2], long: [8, 9]}}`.")
+        texts = [text for item in items for text in patterns.counted(item)]
+        choices = [(text.replace(".", "").replace("-", "n"), {variable: text}) for text in texts]
+    if not choices:
+        raise HctsError(f"the grid gives {variable} no values.")
+    return [(label, {name: _as_text(value) for name, value in bound.items()}) for label, bound in choices]
+
+
+def _as_text(value: Any) -> str:
+    return f"[{', '.join(map(_as_text, value))}]" if isinstance(value, list) else str(value)
+
+
+def _written_values(entry: Section, variables: dict[str, ast.expr]) -> dict[str, str]:
+    """For `about`: a plain number reads better than its label, 0.25 than 025."""
+    if "{" not in entry.text("about"):
+        return {}
+    axes = entry.section("grid")
+    plain = (ast.Constant, ast.UnaryOp)
+    return {name: ast.unparse(v) for name, v in variables.items() if isinstance(v, plain) or name not in axes}
+
+
+def _filled(template: str, values: Mapping[str, str]) -> str:
+    try:
+        return template.format_map(values)
+    except (KeyError, IndexError, ValueError):
+        raise HctsError(f"the braces in {template!r} must hold variables of the grid.") from None
+
+
+def _outermost_function(call: ast.expr) -> str:
+    return ast.unparse(next(part for part in ast.walk(call) if isinstance(part, ast.Call)).func)
+
+
+def _feature_name(stem: str, output: str) -> str:
+    if "{output}" in stem:
+        name = stem.replace("{output}", output)
+    else:
+        name = f"{stem}_{output}" if output else stem
+    if not _VALID_NAME.fullmatch(name):
+        raise HctsError(f"the name {name!r} must start with a letter and hold only letters, digits and _.")
+    return name
+
+
+def _outputs(call: ast.expr, entry: Section, graph: Graph, scope: Mapping[str, Any]) -> list[Output]:
+    index = None
+    if isinstance(call, ast.Subscript):
+        call, index = call.value, graph.evaluate(call.slice, scope)
+        if type(index) is not int or index < 0:
+            raise HctsError(f"the index {index} is not a whole number from 0 up.")
+    value = graph.evaluate(call, scope)
+    if not isinstance(value, Call | Field):
+        raise HctsError(f"{value} is not a call of a function.")
+    if {MEASURED, SECOND_ON_GRID} <= inputs_of(value):
+        raise HctsError("x has its gaps closed, so it does not line up with y_grid; use x_grid.")
+
+    if "outputs" in entry:
+        outputs = [output for word in patterns.words(entry["outputs"]) for output in _listed(word, value)]
+    elif isinstance(value.kind, Record):
+        outputs = [
+            (name, field_of(value, name), None)
+            for name, kind in value.kind.fields
+            if isinstance(kind, Scalar)
+        ]
+    else:
+        outputs = [("", value, index)]
+    for _, number, position in outputs:
+        if not (isinstance(number.kind, Scalar) if position is None else _is_series(number)):
+            raise HctsError(
+                f"{number} is of type {number.kind}, but a feature is a number or an element of a Series."
+            )
+    return outputs
+
+
+def _is_series(value: Call | Field) -> bool:
+    return isinstance(value.kind, Array) and (value.kind.dtype, value.kind.ndim) == ("float64", 1)
+
+
+def _listed(word: str, value: Call | Field) -> list[Output]:
+    """`field` or `name=field`. The elements of a series take the names from the braces, in order."""
+    pattern, _, field = word.partition("=")
+    names = patterns.expanded(pattern)
+    if not field and isinstance(value.kind, Record):
+        return [(name, field_of(value, name), None) for name in names]
+    source = field_of(value, field) if field else value
+    if _is_series(source):
+        return [(name, source, index) for index, name in enumerate(names) if name != "_"]
+    return [(name, source, None) for name in names]

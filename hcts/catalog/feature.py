@@ -1,0 +1,85 @@
+"""A feature: one named number in the result of a call."""
+
+import inspect
+import linecache
+import re
+import sys
+from dataclasses import dataclass
+from functools import cache
+
+from hcts.catalog.expressions import SECOND_ON_GRID, Call, Field, call_of, definition
+from hcts.kernels import Operation
+from hcts.kernels.fingerprint import digest
+from hcts.kernels.kinds import Bounds, Record
+
+LENGTH_DEPENDENT = "length_dependent"
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Feature:
+    """`value` is a number or, with an `index`, an array. `cost` is microseconds for 300 samples, if known."""
+
+    name: str
+    value: Call | Field
+    index: int | None
+    family: str
+    place: str
+    about: str = ""
+    output: str = ""
+    keywords: tuple[str, ...] = ()
+    sets: tuple[str, ...] = ()
+    cost: float | None = None
+
+    @property
+    def call(self) -> Call:
+        call = call_of(self.value)
+        assert call
+        return call
+
+    @property
+    def signals(self) -> int:
+        return 2 if SECOND_ON_GRID in self.call.inputs else 1
+
+    @property
+    def bounds(self) -> Bounds:
+        assert not isinstance(self.value.kind, Record)
+        return self.value.kind.bounds
+
+    @property
+    def formula(self) -> str:
+        return str(self.value) if self.index is None else f"{self.value}[{self.index}]"
+
+    @property
+    def definition(self) -> str:
+        """A hash of the code, the parameters and the rule for gaps: equal hashes mean equal values."""
+        return digest(definition(self.value), self.index, LENGTH_DEPENDENT in self.keywords)
+
+    @property
+    def meaning(self) -> str:
+        """One sentence, from the catalog entry, the docstring and the comment on the result's field."""
+        subject = (self.about or summary(self.call.operation)).rstrip(".")
+        detail = ""
+        if isinstance(self.value, Field) and isinstance(self.call.kind, Record):
+            detail = _field_comments(self.call.kind.python_type).get(self.value.name, self.value.name)
+        if self.index is not None and self.output:
+            detail = f"{detail} ({self.output})" if detail else self.output
+        raw = ", on raw values" if self.name.startswith("raw_") else ""
+        return f"{subject}{raw}: {detail}." if detail else f"{subject}{raw}."
+
+    def __repr__(self) -> str:
+        return f"<Feature {self.name} = {self.formula}>"
+
+
+@cache
+def summary(operation: Operation) -> str:
+    paragraph = (inspect.getdoc(operation.function) or operation.name).split("\n\n")[0]
+    return " ".join(paragraph.split())
+
+
+@cache
+def _field_comments(named_tuple: type) -> dict[str, str]:
+    file = getattr(sys.modules.get(named_tuple.__module__), "__file__", "")
+    body = re.search(
+        rf"^class {named_tuple.__name__}\b.*\n((?:[ \t].*\n|\n)*)", "".join(linecache.getlines(file)), re.M
+    )
+    return dict(re.findall(r"^\s+(\w+):[^#\n]*# *(.*)", body[1], re.M)) if body else {}

@@ -1,0 +1,71 @@
+"""Finding the functions that catalog files may call: the built-in operations, and a user's own."""
+
+import importlib.util
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+from hcts.errors import HctsError
+from hcts.kernels import Operation
+
+_PACKAGE = "hcts.operations"
+_user_modules: set[str] = set()
+
+
+def built_in_operations(folder: Path) -> dict[str, Operation]:
+    found: dict[str, Operation] = {}
+    for path in sorted(folder.glob("*/[!_]*.py")):
+        module = import_module(f"{_PACKAGE}.{path.parent.name}.{path.stem}")
+        for name, value in vars(module).items():
+            if isinstance(value, Operation) and name[0] != "_" and found.setdefault(name, value) is not value:
+                raise HctsError(f"both {found[name].__module__} and {value.__module__} define {name}.")
+    return found
+
+
+def user_operations(path: Path) -> tuple[dict[str, Operation], list[Path]]:
+    """The functions in a Python file, and the files beside it that it imports, itself first.
+
+    A function without a decorator is run as plain Python.
+    """
+    module, files = _import_afresh(path)
+    found = {}
+    for name, value in vars(module).items():
+        if isinstance(value, Operation):
+            found[name] = value
+        elif isinstance(value, FunctionType) and Path(value.__code__.co_filename) in files:
+            found[name] = Operation(value, compiled=False)
+    return found, files
+
+
+def _import_afresh(path: Path) -> tuple[ModuleType, list[Path]]:
+    """Run the file as it is now. Python's own caches would hide an edit to it or to a helper beside it."""
+    while _user_modules:
+        sys.modules.pop(_user_modules.pop(), None)
+    name = f"_hcts_user_{path.stem}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    before, skipped_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.modules[name], sys.dont_write_bytecode = module, True
+    sys.path.append(str(path.parent))
+    importlib.invalidate_caches()
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise HctsError(f"{path} cannot be imported: {type(error).__name__}: {error}.") from error
+    finally:
+        sys.path.pop()
+        sys.dont_write_bytecode = skipped_bytecode
+        new = {key: getattr(sys.modules[key], "__file__", None) for key in set(sys.modules) - before}
+        beside = {
+            key: Path(file) for key, file in new.items() if file and _lies_beside(key, Path(file), path)
+        }
+        _user_modules.update(beside)
+    return module, [path, *sorted(set(beside.values()) - {path})]
+
+
+def _lies_beside(module: str, file: Path, main: Path) -> bool:
+    # A virtual environment may lie in the same folder; its modules are not the user's.
+    package = main.parent / module.partition(".")[0]
+    return file.parent == main.parent or (file.is_relative_to(package) and package.name != "hcts")

@@ -1,0 +1,59 @@
+"""Lists of names, written shortly: `T{1..4}`, `{u,d}{u,d}`, `AC_*`, `-AC_1`."""
+
+import re
+from collections.abc import Collection
+from fnmatch import translate
+
+from hcts.errors import HctsError, suggestion
+
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_RANGE = re.compile(r"(-?\d+)\.\.(-?\d+)")
+
+
+def words(listed: str | list[str]) -> list[str]:
+    """The items of a YAML list, or of a text with spaces between them."""
+    if isinstance(listed, str):
+        return listed.split()
+    if isinstance(listed, list) and all(isinstance(item, str) for item in listed):
+        return " ".join(listed).split()
+    raise HctsError(f"{listed} is not a list of names.")
+
+
+def counted(item: str) -> list[str]:
+    """`1..3` as 1, 2 and 3; any other item as itself."""
+    ends = _RANGE.fullmatch(item)
+    return [str(number) for number in range(int(ends[1]), int(ends[2]) + 1)] if ends else [item]
+
+
+def expanded(pattern: str) -> list[str]:
+    """Every choice from the braces, the last braces changing fastest."""
+    braces = _BRACES.search(pattern)
+    if braces is None:
+        return [pattern]
+    head, tails = pattern[: braces.start()], expanded(pattern[braces.end() :])
+    return [
+        head + choice + tail for item in braces[1].split(",") for choice in counted(item) for tail in tails
+    ]
+
+
+def globbed(pattern: str, names: Collection[str]) -> list[str]:
+    """The names that one pattern with braces and wildcards stands for."""
+    choices = expanded(pattern)
+    if not any(wildcard in pattern for wildcard in "*?["):
+        return [choice for choice in choices if choice in names]
+    return list(filter(re.compile("|".join(map(translate, choices))).match, names))
+
+
+def matching(patterns: str | list[str], names: Collection[str]) -> list[str]:
+    """The names that the patterns add, in turn, or with a leading `-` take away again."""
+    chosen: dict[str, None] = {}
+    for pattern in words(patterns):
+        found = globbed(pattern.removeprefix("-"), names)
+        if not found:
+            raise HctsError(f"{pattern} matches nothing{suggestion(pattern, names)}")
+        for name in found:
+            if pattern.startswith("-"):
+                chosen.pop(name, None)
+            else:
+                chosen[name] = None
+    return list(chosen)

@@ -1,0 +1,128 @@
+"""The catalog, and how features are chosen from it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from hcts.catalog import patterns
+from hcts.catalog.feature import Feature
+from hcts.errors import HctsError, suggestion
+
+Selection = str | Iterable[str] | None
+
+DEFAULT_SET = "nicu"
+_SEPARATOR = re.compile(r"[,\s]+(?![^{]*\})")
+
+
+class _Term(NamedTuple):
+    removes: bool
+    signal: str
+    name: str
+    found: list[Feature]
+
+
+@dataclass(eq=False, repr=False)
+class Catalog:
+    """All features by name; those that a user's catalog added; and that catalog's files, the YAML first."""
+
+    features: dict[str, Feature] = field(default_factory=dict)
+    user_features: list[Feature] = field(default_factory=list)
+    user_files: dict[str, bytes] = field(default_factory=dict)
+    # Columns that a set leaves out, although it has their feature for other signals.
+    not_in_set: dict[str, list[str]] = field(default_factory=dict)
+
+    @cached_property
+    def groups(self) -> dict[str, list[Feature]]:
+        """The members of every set, family and keyword."""
+        groups = defaultdict(list)
+        for feature in self.features.values():
+            for group in {feature.family, *feature.sets, *feature.keywords}:
+                groups[group].append(feature)
+        return dict(groups)
+
+    def select(self, features: Selection = None) -> list[Feature]:
+        """The features that sets, names, store columns, keywords and glob patterns stand for.
+
+        Terms apply in turn, and one with a leading `-` takes features away. None stands for `nicu` and
+        the user's own features.
+        """
+        chosen: dict[Feature, None] = {}
+        for term in self._terms(features):
+            _apply(chosen, term.found, term.removes)
+        if not chosen:
+            raise HctsError("no features are selected.")
+        return list(chosen)
+
+    def named(self, features: Selection) -> list[Feature]:
+        """The features that a selection asks for one by one."""
+        return [
+            term.found[0] for term in self._terms(features) if term.name in self.features and not term.removes
+        ]
+
+    def columns(self, features: Selection, signals: Sequence[str]) -> dict[str, list[Feature]]:
+        """The features to compute for each signal and pair of signals, by the prefix of their columns.
+
+        Features of two signals take HR and SpO2, or else the first two, unless a column names another pair.
+        """
+        pair = ["HR", "SpO2"] if {"HR", "SpO2"} <= set(signals) else signals[:2]
+        usual = {1: list(signals), 2: ["_".join(pair)] if len(pair) == 2 else []}
+        possible = {1: usual[1], 2: [f"{a}_{b}" for a in signals for b in signals if a != b]}
+        chosen: dict[str, dict[Feature, None]] = {prefix: {} for prefix in (*usual[1], *usual[2])}
+        for removes, prefix, name, found in self._terms(features):
+            unwanted = self.not_in_set.get(name, ())
+            by_prefix = {
+                target: [feature for feature in members if f"{target}__{feature.name}" not in unwanted]
+                for count in (1, 2)
+                if (members := [feature for feature in found if feature.signals == count])
+                for target in (patterns.globbed(prefix, possible[count]) if prefix else usual[count])
+            }
+            if not by_prefix and not removes:
+                wanted = prefix or "two signals"
+                raise HctsError(f"{name} is asked of {wanted}, but the signals are {', '.join(signals)}.")
+            for target, members in by_prefix.items():
+                _apply(chosen.setdefault(target, {}), members, removes)
+        if not any(chosen.values()):
+            raise HctsError("no features are selected.")
+        return {prefix: list(members) for prefix, members in chosen.items() if members}
+
+    def _terms(self, features: Selection) -> Iterator[_Term]:
+        if features is None:
+            yield _Term(False, "", DEFAULT_SET, self.groups[DEFAULT_SET] + self.user_features)
+            return
+        for term in terms(features):
+            prefix, name = "", term.removeprefix("-")
+            # A few of hctsa's names hold a double underscore themselves.
+            found = self._find(name) if "__" not in name or not name.startswith("*") else []
+            if not found and "__" in name:
+                prefix, name = name.split("__", 1)
+                found = self._find(name)
+            if not found:
+                known = [*self.groups, *self.features]
+                raise HctsError(f"there is no feature, set or keyword {name}{suggestion(name, known)}")
+            yield _Term(term.startswith("-"), prefix, name, found)
+
+    def _find(self, name: str) -> list[Feature]:
+        if name in self.features:
+            return [self.features[name]]
+        return self.groups.get(name) or [
+            self.features[match] for match in patterns.globbed(name, self.features)
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Catalog of {len(self.features):,} features>"
+
+
+def terms(features: str | Iterable[str]) -> list[str]:
+    texts = [features] if isinstance(features, str) else features
+    return [term for text in texts for term in _SEPARATOR.split(str(text)) if term]
+
+
+def _apply(chosen: dict[Feature, None], features: list[Feature], removes: bool) -> None:
+    for feature in features:
+        if removes:
+            chosen.pop(feature, None)
+        else:
+            chosen[feature] = None

@@ -1,0 +1,199 @@
+"""The one compiled loop that runs any program over a batch of windows, without the GIL."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from hcts.engine.machine import call_entry, clock_ticks, float_at, release
+from hcts.engine.program import (
+    EVERY_RUN,
+    EVERY_WINDOW,
+    FLOAT_OUTPUT,
+    INTEGER_OUTPUT,
+    LENGTH_WORD,
+    MEASURED_WORD,
+    NEW_LENGTH,
+)
+from hcts.kernels import kernel
+from hcts.kernels.frame_entry import EXCEPTION_WORD, RETURNED_NONE, RETURNED_VALUE
+from hcts.kernels.kinds import DATA_WORD, SHAPE_WORD, SIZE_WORD
+
+# A signal needs half of a window's samples, and a feature that depends on length nearly all of them.
+LEAST_COVERAGE, LEAST_COVERAGE_FOR_LENGTH = 0.5, 0.95
+
+# Values are gathered by window and stored by feature; so many windows are turned at a time.
+_TILE = 16
+
+
+class Missing(IntEnum):
+    """Why a value is missing. A call whose arguments failed inherits the highest of their reasons."""
+
+    NOT = 0
+    UNDEFINED = 1
+    CONSTANT = 2
+    TOO_SHORT = 3
+    TOO_LONG = 4
+    GAP = 5
+    ERROR = 6
+
+
+@kernel
+def run_windows(
+    steps: np.ndarray,
+    lists: np.ndarray,
+    outputs: np.ndarray,
+    entries: np.ndarray,
+    frame: np.ndarray,
+    buffers: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    start: int,
+    stop: int,
+    values: np.ndarray,
+    largest: float,
+    reasons: np.ndarray,
+    exceptions: np.ndarray,
+    ticks: np.ndarray,
+) -> None:
+    """Fill `values[feature, window]` and `reasons[feature, window]` for windows `start` to `stop`.
+
+    The frame's inputs point at the rows of `buffers`: the measured samples, then each signal's grid.
+    `second` has no rows if there is one signal. A step that raises leaves numba's description in `exceptions`.
+    Each step's time is added to `ticks`, unless that is empty.
+    """
+    status = np.full(len(steps), np.uint8(Missing.GAP.value))
+    tile = np.empty((_TILE, len(outputs)))
+    tile_reasons = np.empty((_TILE, len(outputs)), np.uint8)
+    slots, due = first.shape[1], EVERY_RUN
+    for corner in range(start, stop, _TILE):
+        rows = min(_TILE, stop - corner)
+        for row in range(rows):
+            length, constant = _load(first[corner + row], buffers[1], buffers[0])
+            if len(second):
+                other_length, other_constant = _load(second[corner + row], buffers[2], buffers[0])
+                length, constant = min(length, other_length), constant or other_constant
+            if length < LEAST_COVERAGE * slots:
+                tile[row] = np.nan
+                tile_reasons[row] = Missing.GAP.value
+                continue
+            if length != frame[LENGTH_WORD]:
+                due = min(due, NEW_LENGTH)
+            frame[LENGTH_WORD] = frame[MEASURED_WORD + SIZE_WORD] = frame[MEASURED_WORD + SHAPE_WORD] = length
+            undefined = Missing.CONSTANT.value if constant else Missing.UNDEFINED.value
+            gappy = length < LEAST_COVERAGE_FOR_LENGTH * slots
+            _run_steps(
+                steps, lists, outputs, entries, frame, status, exceptions, ticks,
+                due, undefined, gappy, largest, tile[row], tile_reasons[row],
+            )  # fmt: skip
+            due = EVERY_WINDOW
+        for feature in range(len(outputs)):
+            for row in range(rows):
+                values[feature, np.uint64(corner + row)] = tile[row, feature]
+                reasons[feature, np.uint64(corner + row)] = tile_reasons[row, feature]
+    for index in range(len(steps)):
+        if steps[index].frequency < EVERY_WINDOW:
+            _release_result(steps, lists, frame, status, index)
+
+
+@kernel
+def _load(window: np.ndarray, grid: np.ndarray, measured: np.ndarray) -> tuple[int, bool]:
+    """Copy a window with and without its gaps; return how many samples it has, and whether all are equal."""
+    length, varies = 0, False
+    for slot in range(len(window)):
+        value = window[slot]
+        present = np.isfinite(value)
+        grid[slot] = value if present else np.nan
+        measured[np.uint64(length)] = value
+        length += present
+    for index in range(length):
+        varies |= measured[index] != measured[0]
+    return length, not varies
+
+
+@kernel
+def _run_steps(
+    steps: np.ndarray,
+    lists: np.ndarray,
+    outputs: np.ndarray,
+    entries: np.ndarray,
+    frame: np.ndarray,
+    status: np.ndarray,
+    exceptions: np.ndarray,
+    ticks: np.ndarray,
+    due: int,
+    undefined: int,
+    gappy: bool,
+    largest: float,
+    values: np.ndarray,
+    reasons: np.ndarray,
+) -> None:
+    """Run the steps that are `due` on the loaded window, and read each one's features as soon as it is done."""
+    floats = frame.view(np.float64)
+    before = clock_ticks() if len(ticks) else 0
+    for index in range(len(steps)):
+        step = steps[index]
+        if step.frequency >= due:
+            if step.frequency < EVERY_WINDOW:
+                _release_result(steps, lists, frame, status, index)
+            reason = _obstacle(step, lists, frame, status)
+            if not reason:
+                places = lists.ctypes.data + lists.itemsize * step.places
+                returned = call_entry(entries[index], frame.ctypes.data, places)
+                if returned == RETURNED_NONE:
+                    reason = Missing.UNDEFINED.value
+                elif returned != RETURNED_VALUE:
+                    reason, exceptions[index] = Missing.ERROR.value, frame[EXCEPTION_WORD]
+            status[index] = reason
+
+        failure = np.int64(status[index])
+        for position in range(step.outputs, step.outputs_end):
+            output = outputs[position]
+            value, reason = np.nan, failure
+            if gappy and output.needs_length:
+                reason = Missing.GAP.value
+            elif not failure:
+                value = _number(output, frame, floats)
+            usable = abs(value) <= largest
+            values[output.feature] = value if usable else np.nan
+            reasons[output.feature] = (
+                0 if usable else reason if reason > Missing.UNDEFINED.value else undefined
+            )
+
+        for position in range(step.finished, step.finished_end):
+            _release_result(steps, lists, frame, status, lists[position])
+        if len(ticks):
+            now = clock_ticks()
+            ticks[index] += now - before
+            before = now
+
+
+@kernel
+def _obstacle(step: np.record, lists: np.ndarray, frame: np.ndarray, status: np.ndarray) -> int:
+    reason = 0
+    for position in range(step.sources, step.owners):
+        reason = max(reason, np.int64(status[lists[position]]))
+    if reason or not step.length_word:
+        return reason
+    if frame[step.length_word] < step.min_length:
+        return Missing.TOO_SHORT.value
+    return Missing.TOO_LONG.value if frame[step.length_word] > step.max_length else 0
+
+
+@kernel
+def _number(output: np.record, frame: np.ndarray, floats: np.ndarray) -> float:
+    if output.element == FLOAT_OUTPUT:
+        return floats[output.word]
+    if output.element == INTEGER_OUTPUT:
+        return float(frame[output.word])
+    if output.element < frame[output.word + SIZE_WORD]:
+        return float_at(frame[output.word + DATA_WORD], output.element)
+    return np.nan
+
+
+@kernel
+def _release_result(
+    steps: np.ndarray, lists: np.ndarray, frame: np.ndarray, status: np.ndarray, index: int
+) -> None:
+    if not status[index]:
+        for position in range(steps[index].owners, steps[index].finished):
+            release(frame[lists[position]])

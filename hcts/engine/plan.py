@@ -1,0 +1,140 @@
+"""A plan computes a fixed list of features on batches of windows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from hcts.catalog import Feature
+from hcts.engine import plain
+from hcts.engine.frame import exception_message
+from hcts.engine.interpreter import run_windows
+from hcts.engine.program import Program
+from hcts.errors import HctsError
+from hcts.kernels import compile_all
+
+# Compiled code cannot be interrupted, so it gets the windows a few at a time.
+_SAMPLES_PER_BATCH = 2**16
+_NO_EXCEPTION = -1
+_UNTIMED = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Result:
+    """`values[window, feature]`, each feature contiguous; and a message for each operation that raised."""
+
+    values: np.ndarray
+    errors: dict[str, str]
+    _reasons: np.ndarray
+
+    def reasons(self) -> np.ndarray:
+        """Why each value is missing, as codes of `Missing`."""
+        return self._reasons
+
+
+class Plan:
+    """Only the calls that its features need are compiled and run. One plan can serve many threads."""
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = list(features)
+        self.signals = max((feature.signals for feature in self.features), default=1)
+        if any(feature.signals != self.signals for feature in self.features):
+            raise ValueError("a plan takes features of one signal or of two, not both")
+        self.program = Program(self.features)
+
+    def compile(self) -> None:
+        """Compile or load all that `run` needs. Do this before starting threads or workers."""
+        nothing = np.empty((0, 1))
+        self.run(nothing, 1.0, nothing)
+
+    def run(
+        self,
+        windows: np.ndarray,
+        period: float,
+        second: np.ndarray | None = None,
+        dtype: DTypeLike = np.float64,
+        workers: int = 1,
+        ticks: np.ndarray = _UNTIMED,
+    ) -> Result:
+        """The features of each row of `windows`, a grid with `period` seconds between slots and NaN in gaps.
+
+        `ticks`, with an element for each of `program.calls`, collects the clock ticks spent in them.
+        """
+        first = _as_input(windows)
+        other = _as_input(second if self.signals == 2 and second is not None else first[:0])
+        if self.signals == 2 and other.shape != first.shape:
+            raise HctsError(f"the two signals must have the same shape, not {first.shape} and {other.shape}.")
+        values = np.empty((len(self.features), len(first)), dtype)
+        reasons = np.empty(values.shape, np.uint8)
+        entries, program = self._entries, self.program
+
+        def fill(start: int, stop: int) -> dict[str, str]:
+            buffers = np.empty((3, first.shape[1]))
+            frame = program.new_frame(buffers, period)
+            exceptions = np.full(len(entries), _NO_EXCEPTION)
+            tables = program.steps, program.lists, program.outputs, entries
+            largest = float(np.finfo(values.dtype).max)
+            run_windows(
+                *tables,
+                frame,
+                buffers,
+                first,
+                other,
+                start,
+                stop,
+                values,
+                largest,
+                reasons,
+                exceptions,
+                ticks,
+            )
+            return self._messages(exceptions)
+
+        size = max(1, _SAMPLES_PER_BATCH // max(1, first.shape[1]))
+        batches = [(start, min(start + size, len(first))) for start in range(0, len(first) or 1, size)]
+        if workers > 1 and len(batches) > 1:
+            from dask import threaded
+
+            tasks = {f"batch-{start}": (fill, start, stop) for start, stop in batches}
+            messages = threaded.get(tasks, list(tasks), num_workers=workers)
+        else:
+            messages = [fill(*batch) for batch in batches]
+        errors = {name: message for batch in reversed(messages) for name, message in batch.items()}
+        return Result(values.T, errors, reasons.T)
+
+    @cached_property
+    def _entries(self) -> np.ndarray:
+        operations = [call.operation for call in self.program.calls]
+        compile_all(dict.fromkeys(operations))
+        return np.array(
+            [each.load() if each.compiled else plain.entry_address(each) for each in operations], np.int64
+        )
+
+    def _messages(self, exceptions: np.ndarray) -> dict[str, str]:
+        raised, plain.state.exceptions = plain.state.exceptions, {}
+        plain.state.arrays.clear()
+        messages = {}
+        for operation, error in raised.items():
+            if not isinstance(error, Exception):
+                raise error
+            messages[operation.name] = f"{type(error).__name__}: {error}"
+        for step in np.flatnonzero(exceptions != _NO_EXCEPTION):
+            messages.setdefault(
+                self.program.calls[step].operation.name, exception_message(int(exceptions[step]))
+            )
+        return messages
+
+
+def plans_for(features: Sequence[Feature]) -> list[Plan]:
+    """A plan for the features of one signal, then one for those of two, as far as there are any."""
+    groups = ([feature for feature in features if feature.signals == count] for count in (1, 2))
+    return [Plan(group) for group in groups if group]
+
+
+def _as_input(windows: np.ndarray) -> np.ndarray:
+    """One array type for every caller, so that the interpreter is compiled once."""
+    view = np.ascontiguousarray(windows, np.float64).view()
+    view.flags.writeable = False
+    return view

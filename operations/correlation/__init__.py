@@ -1,0 +1,1 @@
+"""Linear and nonlinear dependence of a series on its own past."""

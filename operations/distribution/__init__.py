@@ -1,0 +1,1 @@
+"""The distribution of values, whatever their order in time."""

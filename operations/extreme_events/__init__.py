@@ -1,0 +1,1 @@
+"""When, and how often, a series reaches unusual values."""

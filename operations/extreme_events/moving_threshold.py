@@ -1,0 +1,65 @@
+"""Extreme events against a barrier that adapts to them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import NonNegative, Series, Share, operation, sort_in_place
+
+from ..primitives.order import interquartile_range, median
+from ..primitives.statistics import mean, standard_deviation
+from ..primitives.transforms import differences
+
+
+class Barrier(NamedTuple):
+    meanq: NonNegative  # mean height of the barrier
+    medianq: NonNegative  # median height of the barrier
+    iqrq: NonNegative  # interquartile range of the barrier's height
+    maxq: NonNegative  # greatest height of the barrier
+    minq: NonNegative  # least height of the barrier
+    stdq: NonNegative  # SD of the barrier's height
+    meanqover: float  # mean margin of the barrier over the series
+    pkick: Share  # share of samples at which the barrier jumps
+    meankicksize: NonNegative  # mean size of a jump
+    stdkickf: NonNegative  # SD of the samples between jumps
+    meankickf: NonNegative  # mean number of samples between jumps
+    mediankickf: NonNegative  # median number of samples between jumps
+
+
+@operation(min_length=2)
+def moving_threshold(magnitudes: Series, jump: float, decay: float) -> Barrier:
+    """A barrier that jumps above each extreme value, then decays.
+
+    The barrier starts at 1. Where a magnitude m exceeds it, it becomes (1 + jump) m; elsewhere it shrinks
+    by the factor 1 - decay. Altmann, Hallerberg and Kantz, Physica A 364:435, 2006.
+    """
+    n = len(magnitudes)
+    heights, jump_times = np.empty(n), np.empty(n)
+    height = heights[0] = 1.0
+    jumps, total_rise = 0, 0.0
+    for t in range(1, n):
+        if magnitudes[t] > height:
+            total_rise += (1 + jump) * magnitudes[t] - height
+            height = (1 + jump) * magnitudes[t]
+            jump_times[jumps] = t
+            jumps += 1
+        else:
+            height *= 1 - decay
+        heights[t] = height
+
+    waits = sort_in_place(differences(jump_times[:jumps]))
+    ordered, mean_height = sort_in_place(heights), mean(heights)
+    return Barrier(
+        meanq=mean_height,
+        medianq=median(ordered),
+        iqrq=interquartile_range(ordered),
+        maxq=ordered[-1],
+        minq=ordered[0],
+        stdq=standard_deviation(ordered),
+        meanqover=mean_height - mean(magnitudes),
+        pkick=jumps / (n - 1),
+        meankicksize=total_rise / jumps,
+        stdkickf=standard_deviation(waits),
+        meankickf=mean(waits),
+        mediankickf=median(waits),
+    )

@@ -1,0 +1,156 @@
+"""Sums, moments and extremes. All of them are NaN for an empty series."""
+
+import numpy as np
+
+from hcts.kernels import Correlation, NonNegative, Series, kernel, operation
+
+_ALL_BUT_SIGN = np.int64(2**63 - 1)
+
+
+@operation(reorder=True)
+def total(x: Series) -> float:
+    """The sum of the values."""
+    result = 0.0
+    for i in range(len(x)):
+        result += x[i]
+    return result
+
+
+@operation(reorder=True)
+def dot(x: Series, y: Series) -> float:
+    """The sum of x[i] y[i], as far as both reach."""
+    result = 0.0
+    for i in range(min(len(x), len(y))):
+        result += x[i] * y[i]
+    return result
+
+
+@operation(reorder=True)
+def mean(x: Series) -> float:
+    """The arithmetic mean.
+
+    That of equal values is exactly their value, so that their deviations from it are exactly zero.
+    """
+    result, varies = 0.0, False
+    for i in range(len(x)):
+        result += x[i]
+        varies |= x[i] != x[0]
+    return x[0] if len(x) and not varies else result / len(x)
+
+
+@operation(reorder=True)
+def squared_deviations(x: Series, centre: float) -> NonNegative:
+    """The sum of (x - centre)^2."""
+    result = 0.0
+    for i in range(len(x)):
+        result += (x[i] - centre) * (x[i] - centre)
+    return result
+
+
+@operation
+def variance(x: Series) -> NonNegative:
+    """The variance, dividing by n - 1; zero for a single value."""
+    return squared_deviations(x, mean(x)) / max(len(x) - 1, 1) if len(x) else np.nan
+
+
+@operation
+def standard_deviation(x: Series) -> NonNegative:
+    """The standard deviation, dividing by n - 1; zero for a single value."""
+    return np.sqrt(variance(x))
+
+
+@operation(reorder=True)
+def shape_moments(x: Series) -> tuple[float, float]:
+    """Skewness m3 / m2^1.5 and kurtosis m4 / m2^2, from central moments that divide by n."""
+    centre = mean(x)
+    second = third = fourth = 0.0
+    for i in range(len(x)):
+        deviation = x[i] - centre
+        square = deviation * deviation
+        second += square
+        third += square * deviation
+        fourth += square * square
+    return np.sqrt(len(x) / second) * third / second, len(x) * fourth / (second * second)
+
+
+@operation
+def skewness(x: Series) -> float:
+    """Skewness: the third central moment over the cubed standard deviation, both dividing by n."""
+    return shape_moments(x)[0]
+
+
+@operation
+def kurtosis(x: Series) -> NonNegative:
+    """Kurtosis: the fourth central moment over the squared variance, both dividing by n; 3 if Gaussian."""
+    return shape_moments(x)[1]
+
+
+@operation(reorder=True)
+def pearson_correlation(x: Series, y: Series) -> Correlation:
+    """Pearson's correlation of two series, as far as both reach; NaN if either is constant."""
+    n = min(len(x), len(y))
+    x_mean, y_mean = mean(x[:n]), mean(y[:n])
+    xx = xy = yy = 0.0
+    for i in range(n):
+        dx, dy = x[i] - x_mean, y[i] - y_mean
+        xx += dx * dx
+        xy += dx * dy
+        yy += dy * dy
+    ratio = xy / np.sqrt(xx * yy)
+    return np.sign(ratio) if abs(ratio) > 1 else ratio
+
+
+@kernel
+def order_key(bits: int) -> int:
+    """Turn a float's bits into an integer with the float's order, or such an integer back."""
+    return bits ^ ((bits >> 63) & _ALL_BUT_SIGN)
+
+
+@operation
+def extremes(x: Series) -> tuple[float, float]:
+    """The least and the greatest value, skipping NaN."""
+    # Comparisons of integers vectorise; those of floats would only if NaN were ruled out.
+    bits = x.view(np.int64)
+    least, greatest = _ALL_BUT_SIGN, -_ALL_BUT_SIGN
+    for i in range(len(x)):
+        key, present = order_key(bits[i]), x[i] == x[i]
+        least = min(least, key if present else _ALL_BUT_SIGN)
+        greatest = max(greatest, key if present else -_ALL_BUT_SIGN)
+    return np.int64(order_key(least)).view(np.float64), np.int64(order_key(greatest)).view(np.float64)
+
+
+@operation
+def minimum(x: Series) -> float:
+    """The least value."""
+    return extremes(x)[0]
+
+
+@operation
+def maximum(x: Series) -> float:
+    """The greatest value."""
+    return extremes(x)[1]
+
+
+@operation
+def position_of(x: Series, value: float) -> int:
+    """The first index at which x equals `value`, such as its maximum; -1 if there is none."""
+    for i in range(len(x)):
+        if x[i] == value:
+            return i
+    return -1
+
+
+@operation
+def shannon_entropy(shares: Series) -> float:
+    """The entropy -sum p ln p, in nats, with 0 ln 0 = 0."""
+    result = 0.0
+    for i in range(len(shares)):
+        if shares[i] > 0:
+            result -= shares[i] * np.log(shares[i])
+    return result
+
+
+@kernel
+def round_half_away(value: float) -> int:
+    """The nearest integer, with halves going away from zero."""
+    return int(np.floor(value + 0.5)) if value >= 0 else -int(np.floor(0.5 - value))
