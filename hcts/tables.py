@@ -18,7 +18,7 @@ from hcts.errors import HctsError, suggestion
 from hcts.readers import cells
 from hcts.readers.clock import NO_TIME, SECOND, Clock, to_utc
 from hcts.readers.delimited import DelimitedTable
-from hcts.readers.files import list_files
+from hcts.readers.files import one_file
 from hcts.readers.names import find_label, listing, role_of, spelled_as
 from hcts.readers.options import ReadOptions
 from hcts.readers.reader import naming
@@ -50,11 +50,9 @@ def read_table(
     Columns of patient ids, and those named in `text`, are text. Others are numbers where every cell is one.
     """
     name, named = table_name(source), [column for column in text if column]
-    files = [] if isinstance(source, pd.DataFrame) else list_files(source)
+    file = None if isinstance(source, pd.DataFrame) else one_file(source)
     with naming(name):
-        if len(files) > 1 or (files and files[0].listed):
-            raise HctsError("it must be a single file.")
-        table = open_table(files[0], encoding, named) if files else FrameTable(source)
+        table = open_table(file, encoding, named) if file else FrameTable(source)
         ids = {c for c in table.columns if role_of(c) == "patient"}
         ids.update(column for wanted in named for column in spelled_as(table.columns, wanted))
         if isinstance(table, FrameTable):
@@ -83,7 +81,8 @@ def read_table(
 
 def _typed(column: pa.ChunkedArray, name: str, decimal: str | None) -> pa.Array:
     """Text as integers, floats or truth values if all of it is; codes such as `007` stay text."""
-    text = cells.without_missing_words(cells.plain(column))
+    written = cells.plain(column)
+    text = cells.without_missing_words(written)
     if not pc.any(pc.match_substring_regex(text, r"^0\d+$")).as_py():
         for kind in (pa.int64(), pa.float64()) if decimal != "," else (pa.int64(),):
             with suppress(pa.ArrowInvalid):
@@ -93,7 +92,8 @@ def _typed(column: pa.ChunkedArray, name: str, decimal: str | None) -> pa.Array:
     lower = pc.utf8_lower(text)
     if set(lower.drop_null().unique().to_pylist()) <= {"true", "false"}:
         return pc.equal(lower, "true")
-    return cells.unguard(text)
+    # Among words, "none" is an answer and not the lack of one.
+    return cells.unguard(pc.if_else(pc.equal(pc.utf8_lower(written), "none"), written, text))
 
 
 def find_column(

@@ -14,6 +14,7 @@ from hcts.errors import HctsError
 SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
 NO_TIME = np.iinfo(np.int64).min  # the bits of NumPy's NaT
+EPOCH_FROM = 3e8  # seconds: as an epoch time this is 1979, as an elapsed time over nine years
 _LATEST = 4e17  # microseconds: past the year 9999, and far from overflow
 _HOURS_OF_CLOCK_CHANGES = (23, 0, 1, 2, 3)
 
@@ -67,9 +68,12 @@ def to_microseconds(numbers: np.ndarray, unit: float = SECOND) -> np.ndarray:
     return np.where(np.abs(scaled) < _LATEST, scaled, NO_TIME).astype(np.int64)
 
 
-def regular_times(start: int, rate: float, count: int) -> np.ndarray:
-    """The times of `count` samples at `rate` hertz."""
-    return start + to_microseconds(np.arange(count, dtype=np.float64), SECOND / rate)
+def regular_times(start: int, rate: float, count: int, first: int = 0) -> np.ndarray:
+    """The times of `count` samples from index `first`, at `rate` hertz."""
+    period = SECOND / rate
+    if period.is_integer():
+        return np.arange(start + first * int(period), start + (first + count) * int(period), int(period))
+    return start + to_microseconds(np.arange(first, first + count, dtype=np.float64), period)
 
 
 def spell(time: int) -> str:

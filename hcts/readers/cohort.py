@@ -4,7 +4,7 @@ import logging
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from hcts.readers.clock import Clock
 from hcts.readers.files import InputFile, list_files, patient_of
 from hcts.readers.names import listing, match_signals, missing_signals, role_of, signal_requests
 from hcts.readers.options import ReadOptions
-from hcts.readers.reader import Failure, NotARecordingError, Reader, naming
+from hcts.readers.reader import BrokenRecordError, Failure, NotARecordingError, Reader, naming
 from hcts.readers.recording import Part, PatientSource
 from hcts.readers.registry import reader_for
 from hcts.readers.spool import Spool
@@ -25,6 +25,14 @@ log = logging.getLogger(__name__)
 
 Inputs = Any  # a path, folder, glob, fsspec URL or DataFrame, or a list of them
 _FRAME = InputFile("DataFrame")
+
+
+class NoSignalError(HctsError):
+    """The recordings lack a signal. `labels` are those that they have."""
+
+    def __init__(self, message: str, labels: Sequence[str] = ()):
+        super().__init__(message)
+        self.labels = labels
 
 
 class Cohort:
@@ -38,8 +46,8 @@ class Cohort:
         skipped: Files that are no recordings of these signals.
     """
 
-    def __init__(self, options: ReadOptions, scratch: str | None):
-        self.options = options
+    def __init__(self, options: ReadOptions, scratch: str | None, subject: str):
+        self.options, self._subject = options, subject
         self.sources: list[PatientSource] = []
         self.signals: tuple[str, ...] = ()
         self.labels: dict[str, None] = {}
@@ -48,6 +56,8 @@ class Cohort:
         self._requests = signal_requests(options.signals)
         self._parts: dict[str, list[Part]] = defaultdict(list)
         self._named_by_stem: list[InputFile] = []
+        self._companions: set[str] = set()
+        self._untimed_labels: dict[str, None] = {}
         self._spool = Spool(scratch)
 
     @cached_property
@@ -80,13 +90,17 @@ class Cohort:
                 raise NotARecordingError("its format is unknown.")
             self._add(opened := (reader or TableReader)(file, self.options))
         except Exception as error:  # each format's library has its own
+            self._companions.update(error.companions if isinstance(error, BrokenRecordError) else ())
             is_notes = file.suffix == ".txt" and opened is None
             is_other = isinstance(error, NotARecordingError) or is_notes
             (self.skipped if may_skip and is_other else self.failures).append(Failure.of(file.url, error))
 
     def _add(self, reader: Reader) -> None:
         file = reader.file
-        self.labels |= dict.fromkeys(reader.labels)
+        self._companions.update(reader.companions)
+        (self.labels if reader.has_times or self.options.source_period else self._untimed_labels).update(
+            dict.fromkeys(reader.labels)
+        )
         labels = match_signals(reader.labels, self._requests)
         if not labels:
             raise NotARecordingError("it has " + missing_signals(list(self._requests), reader.labels))
@@ -105,17 +119,31 @@ class Cohort:
         size = file.size + sum(InputFile(url).stored_size() for url in reader.companions)
         self._parts[patients[0]].append(Part(file.url, reader, labels, files, size))
 
+    def _drop_companions(self) -> None:
+        """Forget files that turned out to belong to another, such as the segments of a WFDB record."""
+        if not self._companions:
+            return
+        own = {
+            p: [part for part in parts if part.name not in self._companions]
+            for p, parts in self._parts.items()
+        }
+        self._parts = {patient: parts for patient, parts in own.items() if parts}
+        self.failures = [failure for failure in self.failures if failure.file not in self._companions]
+        self.skipped = [skipped for skipped in self.skipped if skipped.file not in self._companions]
+
     def _finish(self) -> None:
+        self._drop_companions()
         found = {name for parts in self._parts.values() for part in parts for name in part.labels}
         absent = [name for name in self._requests if name not in found]
         if not found and self.failures:
             others = f" {len(self.failures) - 1:,} other files failed too." if len(self.failures) > 1 else ""
             raise HctsError(f"{self.failures[0]}{others}")
-        if not found and not self.labels:
-            raise HctsError(f"The input has no recordings; {self.skipped[0]}")
+        labels = list(self.labels or self._untimed_labels)
+        if not found and not labels:
+            raise HctsError(f"No recording was found; {self.skipped[0]}")
         if not found or (absent and self.options.signals):
             asked = [self._requests[name] or name for name in absent]
-            raise HctsError("The input has " + missing_signals(asked, list(self.labels)))
+            raise NoSignalError(f"{self._subject} has {missing_signals(asked, labels)}", list(self.labels))
         stems = self._named_by_stem
         if len(self._parts) == 1 and len({posixpath.dirname(file.url) for file in stems}) > 1:
             raise HctsError(
@@ -129,9 +157,7 @@ class Cohort:
 
     def _log(self) -> None:
         count, patients = len(self.sources), listing((source.patient for source in self.sources), 5)
-        log.info(f"Found {' and '.join(self.signals)} of {count:,} patient{'s' * (count != 1)}: {patients}.")
-        used = {url for source in self.sources for url in source.files}
-        self.skipped = [skipped for skipped in self.skipped if skipped.file not in used]
+        log.info(f"Found {count:,} patient{'s' * (count != 1)} ({patients}) with {listing(self.signals)}.")
         if self.skipped:
             names = listing((posixpath.basename(skipped.file) for skipped in self.skipped), 5)
             log.info(f"Passed over files that hold no {' or '.join(self._requests)}: {names}.")
@@ -146,13 +172,17 @@ def find_patients(
     that every worker must be able to read; by default it is the system's temporary folder.
     """
     is_single = isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns")
-    given: Iterable[Any] = [inputs] if is_single else list(inputs)
+    given = [inputs] if is_single else list(inputs)
     frames = [each for each in given if hasattr(each, "columns")]
     files = list_files([each for each in given if not hasattr(each, "columns")])
     if not frames and not files:
         raise HctsError("No input was given.")
     options = options or ReadOptions()
-    cohort = Cohort(options, os.fspath(scratch) if scratch else None)
+    cohort = Cohort(
+        options,
+        os.fspath(scratch) if scratch else None,
+        os.fspath(given[0]) if len(given) == 1 and files else "The input",
+    )
     try:
         for number, frame in enumerate(frames, 1):
             with naming(_FRAME.url):

@@ -4,12 +4,12 @@ import hashlib
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryDirectory
+from shutil import copyfileobj, rmtree
+from tempfile import mkdtemp
 from typing import Any, BinaryIO
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -41,15 +41,17 @@ class InputFile:
     @property
     def stem(self) -> str:
         """The name without its suffixes of format and compression."""
-        return self._split_name()[0]
+        return posixpath.splitext(self.plain_name)[0]
 
     @property
     def suffix(self) -> str:
         """The suffix of the format, in lower case: `.csv` for `a.CSV.gz`."""
-        return self._split_name()[1].lower()
+        return posixpath.splitext(self.plain_name)[1].lower()
 
-    def _split_name(self) -> tuple[str, str]:
-        return posixpath.splitext(posixpath.splitext(self.name)[0] if self.compression else self.name)
+    @property
+    def plain_name(self) -> str:
+        """The name without its suffix of compression."""
+        return posixpath.splitext(self.name)[0] if self.compression else self.name
 
     @property
     def is_local(self) -> bool:
@@ -69,6 +71,8 @@ class InputFile:
 
     def open(self) -> BinaryIO:
         """The file's bytes, decompressed."""
+        if self.is_local and not self.compression:
+            return Path(self.url).open("rb")
         filesystem, path = locate(self.url)
         if self.compression == "zstd":
             import pyarrow as pa
@@ -102,18 +106,19 @@ def _only_member(archive: BinaryIO) -> Any:
     return zipped.open(members[0])
 
 
-@contextmanager
-def local_copy(file: InputFile, companions: Iterable[str] = ()) -> Iterator[str]:
-    """A path to `file` for libraries that need one, with the URLs of `companions` beside it."""
-    if file.is_local and not file.compression:
-        yield file.url
-        return
+class LocalCopy:
+    """A plain local `path` to a file, for libraries that need one. A copy lasts as long as this object."""
 
-    with TemporaryDirectory(prefix="hcts-") as folder:
-        for each in {InputFile(url) for url in (file.url, *companions)}:
-            with each.open() as source, Path(folder, each.stem + each.suffix).open("wb") as copy:
+    def __init__(self, file: InputFile, companions: Iterable[str] = ()):
+        self.path = file.url
+        if file.is_local and not file.compression:
+            return
+        folder = mkdtemp(prefix="hcts-")
+        weakref.finalize(self, rmtree, folder, ignore_errors=True)
+        self.path = str(Path(folder, file.plain_name))
+        for each in map(InputFile, {file.url, *companions}):
+            with each.open() as source, Path(folder, each.plain_name).open("wb") as copy:
                 copyfileobj(source, copy)
-        yield str(Path(folder, file.stem + file.suffix))
 
 
 def _is_hidden(relative_path: str) -> bool:
@@ -128,6 +133,14 @@ def list_files(inputs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
             if file.url not in files or not file.listed:
                 files[file.url] = file
     return list(files.values())
+
+
+def one_file(path: str | os.PathLike[str]) -> InputFile:
+    """The file at a path or URL, which must exist."""
+    first, *_ = list_files(path)
+    if first.listed:
+        raise HctsError(f"{os.fspath(path)} must be a single file.")
+    return first
 
 
 def _expand(given: str) -> list[InputFile]:

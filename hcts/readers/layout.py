@@ -93,6 +93,12 @@ def find_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
         raise HctsError("it is empty.")
     delimiter, width = _find_delimiter([line for line in used.values() if not _COMMENT.match(line)])
     rows = {number: split_line(line, delimiter) for number, line in used.items()}
+    if delimiter == SPACES:  # a sentence splits into words too, but only a header has one for each column
+        rows = {
+            number: row
+            for number, row in rows.items()
+            if len(row) == width + bool(_COMMENT.fullmatch(row[0]))
+        }
     header = _find_header(rows, width, {name.casefold() for name in named})
 
     below = [n for n, row in rows.items() if (header is None or n > header) and not _COMMENT.match(row[0])]
@@ -104,6 +110,7 @@ def find_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
             rows[header][0].lstrip("#% ") if _COMMENT.match(rows[header][0]) else rows[header][0],
             *rows[header][1:],
         ]
+        names = names[-width:] if delimiter == SPACES else names
         while below and (_is_rule(rows[below[0]]) or _is_units(rows[below[0]])):
             names = _with_time_unit(names, rows[below.pop(0)])
     body = [rows[number] for number in below]

@@ -121,6 +121,11 @@ def find_label(labels: Sequence[str], role: str, named: str | None, option: str)
     return _only(found if role in _COLUMNS else found or spelled_as(labels, role), role, option)
 
 
+def safe_name(label: str) -> str:
+    """`label` in letters, digits and single underscores, as a column of a store needs it."""
+    return "_".join(re.findall(r"[A-Za-z0-9]+", label))
+
+
 def signal_requests(signals: Sequence[str] | None) -> dict[str, str | None]:
     """The label asked for under each signal's name; None stands for any label of a known signal."""
     entries = [(name.strip(), label.strip()) for name, _, label in (s.partition("=") for s in signals or ())]
@@ -128,7 +133,7 @@ def signal_requests(signals: Sequence[str] | None) -> dict[str, str | None]:
     requests: dict[str, str | None] = {}
     for (name, label), role in zip(entries, roles):
         # Two sensors of one kind cannot share the canonical name.
-        canonical = role if role and roles.count(role) == 1 else "_".join(re.findall(r"[A-Za-z0-9]+", name))
+        canonical = role if role and roles.count(role) == 1 else safe_name(name)
         if not canonical:
             raise HctsError(
                 f"A signal needs a name of letters and digits; write NAME={label or name} in --signals."

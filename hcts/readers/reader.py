@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from importlib import import_module
 from types import ModuleType
@@ -12,36 +11,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from hcts.errors import HctsError
-from hcts.readers.clock import SECOND, Clock, regular_times, to_microseconds, to_utc
+from hcts.readers.clock import Clock, to_utc
 from hcts.readers.files import InputFile
 from hcts.readers.options import ReadOptions
-
-MOST_SAMPLES = 100_000_000  # of one signal of one patient: over six years at 0.5 Hz
-
-
-@dataclass(frozen=True)
-class Signal:
-    """Samples at int64 microsecond `times`. A reader may leave them unsorted, repeated or NaN."""
-
-    times: np.ndarray
-    values: np.ndarray
-    clock: Clock = Clock.SECONDS
-
-    @classmethod
-    def at_seconds(cls, seconds: np.ndarray, values: np.ndarray, clock: Clock = Clock.SECONDS) -> "Signal":
-        """Samples at the given seconds, which count from 1970 on a clock of timestamps."""
-        return cls(to_microseconds(np.asarray(seconds, np.float64)), np.asarray(values, np.float64), clock)
-
-    @classmethod
-    def at_rate(
-        cls, rate: float, values: np.ndarray, start: int = 0, clock: Clock = Clock.SECONDS
-    ) -> "Signal":
-        """Evenly spaced samples at `rate` hertz, from the microsecond `start`."""
-        return cls(regular_times(start, rate, len(values)), np.asarray(values, np.float64), clock)
-
-    @property
-    def seconds(self) -> np.ndarray:
-        return self.times / SECOND
+from hcts.readers.signals import Signal, Waveform
 
 
 class Reader(ABC):
@@ -66,6 +39,15 @@ class Reader(ABC):
     def read(self, labels: Sequence[str]) -> dict[str, Signal]:
         """The signals with these labels, each at its own rate."""
 
+    @property
+    def has_times(self) -> bool:
+        """Whether the file says when its samples were taken."""
+        return True
+
+    def waveforms(self) -> dict[str, Waveform]:
+        """The file's evenly sampled signals by label, to be read in pieces."""
+        raise HctsError("its format holds no waveforms.")
+
     def start_at(self, start: datetime | None) -> tuple[int, Clock]:
         """A header's local starting time as microseconds on a clock; zero seconds if it has none."""
         if start is None:
@@ -78,6 +60,14 @@ class Reader(ABC):
 
 class NotARecordingError(HctsError):
     """The file is sound but holds something else. In a folder it is passed over."""
+
+
+class BrokenRecordError(HctsError):
+    """A recording of several files is broken. Its `companions` must not pass for recordings of their own."""
+
+    def __init__(self, message: str, companions: Sequence[str] = ()):
+        super().__init__(message)
+        self.companions = companions
 
 
 class Failure(NamedTuple):
@@ -104,13 +94,6 @@ def naming(file: str) -> Iterator[None]:
         yield
     except Exception as error:
         raise HctsError(str(Failure.of(file, error))) from error
-
-
-def require_size(count: int, label: str) -> None:
-    if count > MOST_SAMPLES:
-        raise HctsError(
-            f"{label} has over {MOST_SAMPLES:,} samples for one patient; split the recording into several patients."
-        )
 
 
 def import_extra(name: str) -> ModuleType:

@@ -10,10 +10,10 @@ import numpy as np
 from hcts.errors import HctsError
 from hcts.readers.clock import NO_TIME, SECOND, Clock, refuse_crowded_hour
 from hcts.readers.files import InputFile
-from hcts.readers.names import listing, signal_role
-from hcts.readers.reader import Failure, Reader, Signal, require_size
+from hcts.readers.names import signal_role
+from hcts.readers.reader import Failure, Reader, naming
+from hcts.readers.signals import Signal, join, require_size
 from hcts.readers.spool import PatientRows
-from hcts.readers.tabular import TableReader
 
 # What monitors write for "no value", beside zero and negative numbers.
 _RATE_SENTINELS = (999, 9999, 32767, 65535, 8388607)
@@ -30,6 +30,7 @@ class Recording:
         periods: The usual seconds between each signal's samples in the source; NaN if it has too few.
         counts: How many samples were dropped, by cause.
         failures: The patient's files that could not be read.
+        origin: The files that were read, for messages.
     """
 
     patient: str
@@ -38,7 +39,7 @@ class Recording:
     periods: dict[str, float]
     counts: Counter[str] = field(default_factory=Counter)
     failures: tuple[Failure, ...] = ()
-    files: tuple[str, ...] = ()
+    origin: str = "DataFrame"
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Part:
     def has_own_times(self) -> bool:
         if isinstance(self.content, PatientRows):
             return self.content.timing.row_period is None
-        return not isinstance(self.content, TableReader) or bool(self.content.time_columns())
+        return self.content.has_times
 
 
 @dataclass(frozen=True)
@@ -100,15 +101,14 @@ class PatientSource:
                 failures.append(Failure.of(part.name, error))
         if not pieces:
             raise HctsError(" ".join(map(str, failures)))
-        try:
+        origin = ", ".join(part.name for part in read[:2]) + " and others" * (len(read) > 2)
+        with naming(f"{origin} (patient {self.patient})"):
             _require_times(read)
-            return self._merge(pieces, tuple(failures))
-        except HctsError as error:
-            raise HctsError(
-                f"{listing((part.name for part in read), 3)} (patient {self.patient}): {error}"
-            ) from None
+            return self._merge(pieces, tuple(failures), origin)
 
-    def _merge(self, pieces: list[dict[str, Signal]], failures: tuple[Failure, ...]) -> Recording:
+    def _merge(
+        self, pieces: list[dict[str, Signal]], failures: tuple[Failure, ...], origin: str
+    ) -> Recording:
         clock, *others = sorted({signal.clock for piece in pieces for signal in piece.values()})
         if others:
             advice = "; give --timezone" if Clock.SECONDS not in (clock, *others) else ""
@@ -118,7 +118,7 @@ class PatientSource:
             own = [piece[name] for piece in pieces if name in piece]
             require_size(sum(len(signal.times) for signal in own), name)
             signals[name], periods[name] = _clean(name, own, clock, counts)
-        return Recording(self.patient, clock, signals, periods, counts, failures, self.files)
+        return Recording(self.patient, clock, signals, periods, counts, failures, origin)
 
 
 def _require_times(parts: list[Part]) -> None:
@@ -142,8 +142,8 @@ def _is_measured(name: str, values: np.ndarray) -> np.ndarray:
 
 def _clean(name: str, pieces: list[Signal], clock: Clock, counts: Counter[str]) -> tuple[Signal, float]:
     """One signal from its pieces, and its period in the source. What is dropped is added to `counts`."""
-    ticks = np.concatenate([np.empty(0, np.int64), *(piece.times for piece in pieces)])
-    values = np.concatenate([np.empty(0), *(piece.values for piece in pieces)])
+    ticks = join([piece.times for piece in pieces], np.int64)
+    values = join([piece.values for piece in pieces])
     is_measured = _is_measured(name, values)
     counts["sentinels"] += int(np.count_nonzero(np.isfinite(values)) - np.count_nonzero(is_measured))
     in_order = bool((ticks[1:] > ticks[:-1]).all()) and NO_TIME not in ticks[:1]
@@ -163,6 +163,8 @@ def _clean(name: str, pieces: list[Signal], clock: Clock, counts: Counter[str]) 
         refuse_crowded_hour(distinct_samples, period)
     if len(pieces) > 1 and not in_order:
         _refuse_rival_files(name, pieces)
+    # Arrow hands out read-only arrays, which the compiled grid would take for another type.
+    times, values = np.require(times, np.int64, "CW"), np.require(values, np.float64, "CW")
     return Signal(times, values, clock), period / SECOND
 
 

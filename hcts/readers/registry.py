@@ -3,12 +3,24 @@
 from functools import cache
 from typing import TypeVar
 
+from hcts.readers.edf import EdfReader
 from hcts.readers.files import InputFile
+from hcts.readers.matlab import MatReader
+from hcts.readers.physionet import WfdbReader
+from hcts.readers.prevent import PreVentReader
 from hcts.readers.reader import Reader
 from hcts.readers.tabular import TableReader
+from hcts.readers.vital import VitalReader
 
 _ReaderType = TypeVar("_ReaderType", bound=type[Reader])
-_BUILT_IN: tuple[type[Reader], ...] = (TableReader,)
+_BUILT_IN: tuple[type[Reader], ...] = (
+    TableReader,
+    MatReader,
+    PreVentReader,
+    WfdbReader,
+    EdfReader,
+    VitalReader,
+)
 _registered: dict[str, type[Reader]] = {}
 
 

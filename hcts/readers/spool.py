@@ -13,7 +13,7 @@ import numpy as np
 from hcts.errors import HctsError
 from hcts.readers.clock import NO_TIME
 from hcts.readers.files import locate
-from hcts.readers.reader import Signal, require_size
+from hcts.readers.signals import Signal, require_size
 from hcts.readers.tabular import Rows, TableReader, Timing
 
 MEMORY_BYTES = 128 << 20

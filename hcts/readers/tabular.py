@@ -15,7 +15,8 @@ from hcts.readers.clock import DAY, NO_TIME, Clock, count_midnights, refuse_step
 from hcts.readers.files import InputFile
 from hcts.readers.names import find_label, listing, role_of, signal_requests
 from hcts.readers.options import ReadOptions
-from hcts.readers.reader import Reader, Signal, require_size
+from hcts.readers.reader import Reader
+from hcts.readers.signals import Signal, Waveform, join, require_size
 from hcts.readers.times import Stamps, TimeParser
 
 
@@ -123,6 +124,12 @@ class TableReader(Reader):
         """The table's only patient, or at least two of them; none if it has no patient column."""
         return self._distinct(column, enough=2) if (column := self.patient_column) else []
 
+    @property
+    def has_times(self) -> bool:
+        columns = self.table.columns
+        is_time = (role_of(name) in ("time", "date") or self.table.holds_times(name) for name in columns)
+        return self.options.time_column is not None or any(is_time)
+
     def time_columns(self) -> list[str]:
         """The column of times, or those of dates and of times. None if the rows are evenly spaced."""
         columns = self.table.columns
@@ -195,9 +202,10 @@ class TableReader(Reader):
         for chunk in self.rows(labels):
             chunks.append(chunk)
             require_size(count := count + len(chunk.times), "it")
-        values = {label: _join([chunk.values[label] for chunk in chunks]) for label in labels}
-        return chunks[0].timing.signals(_join([chunk.times for chunk in chunks]), values)
+        values = {label: join([chunk.values[label] for chunk in chunks]) for label in labels}
+        return chunks[0].timing.signals(join([chunk.times for chunk in chunks]), values)
 
+    def waveforms(self) -> dict[str, Waveform]:
+        from hcts.readers.tabular_waveforms import table_waveforms
 
-def _join(arrays: list[np.ndarray]) -> np.ndarray:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+        return table_waveforms(self)

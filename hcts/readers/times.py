@@ -11,11 +11,10 @@ import pyarrow.compute as pc
 
 from hcts.errors import HctsError
 from hcts.readers.cells import is_number, is_text, plain, respell_numbers, without_missing_words
-from hcts.readers.clock import DAY, HOUR, MINUTE, NO_TIME, SECOND, Clock, to_microseconds
+from hcts.readers.clock import DAY, EPOCH_FROM, HOUR, MINUTE, NO_TIME, SECOND, Clock, to_microseconds
 from hcts.readers.names import says_utc, time_unit_in
 from hcts.readers.options import MICROSECONDS_IN, ReadOptions
 
-_EPOCH_FROM = 3e8  # seconds: as an epoch time this is 1979, as an elapsed time over nine years
 _DAYS_AT_1970 = {"spreadsheet": 25569, "datenum": 719529}
 _SERIAL_DAYS = {"spreadsheet": (20_000, 80_000), "datenum": (714_000, 775_000)}
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
@@ -98,12 +97,12 @@ class TimeParser:
         if self.unit in (None, "d"):
             self.unit = self._calendar_unit(numbers, typical) or self.unit
         if self.unit is None:
-            epochs = (u for u in ("ns", "us", "ms") if typical * MICROSECONDS_IN[u] >= _EPOCH_FROM * SECOND)
+            epochs = (u for u in ("ns", "us", "ms") if typical * MICROSECONDS_IN[u] >= EPOCH_FROM * SECOND)
             self.unit = next(epochs, "s")
         if self.unit in ("digits", *_SERIAL_DAYS):
             self.numeric_clock = Clock.LOCAL
         else:
-            is_epoch = typical * MICROSECONDS_IN[self.unit] >= _EPOCH_FROM * SECOND
+            is_epoch = typical * MICROSECONDS_IN[self.unit] >= EPOCH_FROM * SECOND
             self.numeric_clock = Clock.UTC if is_epoch else Clock.SECONDS
 
     def _calendar_unit(self, numbers: np.ndarray, typical: float) -> str | None:

@@ -12,9 +12,9 @@ from hcts.durations import format_duration
 from hcts.errors import HctsError
 from hcts.readers import Clock, Recording
 from hcts.readers.clock import DAY, SECOND
-from hcts.readers.names import listing
 from hcts.windows.grid import fill, snap
 from hcts.windows.settings import Windowing
+from hcts.windows.summary import format_period
 
 MOST_WINDOWS = 100_000_000
 _SLOWEST = 1.1  # a source's period over the grid's
@@ -64,7 +64,7 @@ class Windows:
             self._grids[name] = snap(signal.times, signal.values, self._origin, self._period)
             self.counts["thinned"] += len(signal.times) - len(self._grids[name][0])
             if (period := recording.periods[name]) > 0:
-                self.counts[f"rate: {name} every {format_duration(float(f'{period:.2g}'))}"] += 1
+                self.counts[f"rate: {name} every {format_period(period)}"] += 1
         self._numbers = self._choose()  # window i starts at origin + numbers[i] * step
 
     def __len__(self) -> int:
@@ -77,6 +77,11 @@ class Windows:
     def starts(self) -> np.ndarray:
         """The start of every window, in the recording's kind of time."""
         return self.clock.from_microseconds(self._origin + self._numbers * self._step)
+
+    def bounds(self, signal: str) -> np.ndarray:
+        """The start and end, in microseconds, of each window in which `signal` is usable."""
+        starts = self._origin + self._numbers[self._is_usable(signal, self._numbers)] * self._step
+        return np.column_stack([starts, starts + self._window])
 
     def batches(self, size: int = 2048, first: int = 0, stop: int | None = None) -> Iterator[Batch]:
         """The windows from `first` to `stop`, at most `size` at a time."""
@@ -100,6 +105,10 @@ class Windows:
     def _slot_ranges(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         start = numbers * self._step
         return -(-start // self._period), -(-(start + self._window) // self._period)
+
+    def _is_usable(self, signal: str, numbers: np.ndarray) -> np.ndarray:
+        (first, stop), slots = self._slot_ranges(numbers), self._grids[signal][0]
+        return 2 * (slots.searchsorted(stop) - slots.searchsorted(first)) >= stop - first
 
     def _batch(self, numbers: np.ndarray) -> Batch:
         first, stop = self._slot_ranges(numbers)
@@ -127,10 +136,7 @@ class Windows:
 
     def _choose(self) -> np.ndarray:
         numbers = np.unique(np.concatenate([self._touched_by(slots) for slots, _ in self._grids.values()]))
-        first, stop = self._slot_ranges(numbers)
-        usable_signals = np.zeros(len(numbers), np.int64)
-        for slots, _ in self._grids.values():
-            usable_signals += 2 * (slots.searchsorted(stop) - slots.searchsorted(first)) >= stop - first
+        usable_signals = np.sum([self._is_usable(signal, numbers) for signal in self._grids], axis=0)
         kept = numbers[usable_signals > 0]
         self.counts["sparse windows"] += len(numbers) - len(kept)
         self.counts["empty windows"] += int(np.ptp(numbers)) + 1 - len(numbers) if len(numbers) else 0
@@ -162,7 +168,7 @@ def _mix(bits: np.ndarray) -> np.ndarray:
     return bits ^ (bits >> 31)
 
 
-def too_slow(recording: Recording, period: float) -> str | None:
+def _too_slow(recording: Recording, period: float) -> str | None:
     """The slowest signal that is too slow for a grid of `period`. A few stray samples have no rate."""
     sizes = {name: len(signal.times) for name, signal in recording.signals.items()}
     enough = min(_FEW_SAMPLES, max(sizes.values()))
@@ -175,16 +181,16 @@ def too_slow(recording: Recording, period: float) -> str | None:
 
 
 def _refuse_slow_source(recording: Recording, period: float) -> None:
-    if (name := too_slow(recording, period)) is None:
+    if (name := _too_slow(recording, period)) is None:
         return
     found = recording.periods[name]
-    fitting = format_duration(float(f"{found:.3g}") if found < 100 else round(found))
+    fitting = format_period(found)
     advice = f"give --period {fitting}"
     if recording.clock is not Clock.LOCAL and found >= 200 and found % 3600 and found % 50 == 0:
         advice += ", or --time-unit ms if the times are milliseconds"
     elif recording.counts["repeated"] > len(recording.signals[name].times):
         advice += ", or save the times in full if they were rounded"
     raise HctsError(
-        f"{listing(recording.files, 3) or 'DataFrame'} (patient {recording.patient}): {name} has a sample every "
+        f"{recording.origin} (patient {recording.patient}): {name} has a sample every "
         f"{fitting}, too slow for a grid of {format_duration(period)}; {advice}."
     )

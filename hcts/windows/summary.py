@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from hcts.durations import format_duration
 from hcts.readers.names import listing
 
 _DROPPED = {
@@ -15,6 +16,11 @@ _LEFT_OUT = {
     "empty windows": "in gaps",
     "unsampled windows": "outside the daily sample",
 }
+
+
+def format_period(seconds: float) -> str:
+    """A measured period, rounded so that jitter does not show."""
+    return format_duration(float(f"{seconds:.2g}") if seconds < 10 else round(seconds))
 
 
 def describe_counts(counts: Counter[str]) -> list[str]:
