@@ -24,7 +24,9 @@ def _without(fit: LogisticFit, place: int) -> np.ndarray:
     return np.delete(parameters, dropped)
 
 
-def _drop_weakest(problem: LogisticProblem, terms: list[int], fit: LogisticFit) -> tuple[list[int], LogisticFit]:
+def _drop_weakest(
+    problem: LogisticProblem, terms: list[int], fit: LogisticFit
+) -> tuple[list[int], LogisticFit]:
     place = int(np.argmin(np.abs(fit.z_values)))
     rest = terms[:place] + terms[place + 1 :]
     return rest, problem.fit(rest, None if fit.separated else _without(fit, place))
@@ -60,7 +62,9 @@ def _forward(problem: LogisticProblem, terms: list[int], size: int) -> list[int]
     return chosen
 
 
-def lasso_coefficients(problem: LogisticProblem, terms: list[int], penalty: float, start: np.ndarray) -> np.ndarray:
+def lasso_coefficients(
+    problem: LogisticProblem, terms: list[int], penalty: float, start: np.ndarray
+) -> np.ndarray:
     """The intercept and standardised coefficients that minimise mean loss + `penalty` x their L1 norm."""
     from scipy.optimize import minimize
 
@@ -128,7 +132,9 @@ METHODS: dict[str, Callable[[LogisticProblem, list[int], int], list[int]]] = {
 
 def check_method(method: str) -> None:
     if method not in METHODS:
-        raise HctsError(f"{method!r} is none of the methods {', '.join(METHODS)}{suggestion(method, METHODS)}")
+        raise HctsError(
+            f"{method!r} is none of the methods {', '.join(METHODS)}{suggestion(method, METHODS)}"
+        )
 
 
 def select_terms(

@@ -20,7 +20,9 @@ A, C, U = AFTER_EVENT, CENSORED, UNLABELLED
 
 
 def states(events, horizon=20, **options):
-    return label_events(ONE, START, START + 10, ["a"] * len(events), events, horizon, **options).state.tolist()
+    return label_events(
+        ONE, START, START + 10, ["a"] * len(events), events, horizon, **options
+    ).state.tolist()
 
 
 def test_a_case_ends_before_the_event_and_within_the_horizon():

@@ -49,7 +49,9 @@ def test_weighted_rows_equal_statsmodels():
 def test_constant_and_repeated_terms_get_no_weight():
     x, y, patient = clustered(2)
     plain = fit_logistic(x, y, patient)
-    fit = fit_logistic(np.column_stack([x[:, 0], np.full(len(x), 97.3), 2 * x[:, 0] + 1, x[:, 1]]), y, patient)
+    fit = fit_logistic(
+        np.column_stack([x[:, 0], np.full(len(x), 97.3), 2 * x[:, 0] + 1, x[:, 1]]), y, patient
+    )
     np.testing.assert_allclose(fit.coefficients, [plain.coefficients[0], 0, 0, plain.coefficients[1]])
     assert fit.p_values[1:3].tolist() == [1, 1]
 
