@@ -86,12 +86,12 @@ class Workers:
         for future in self.ahead(self.submit(function, item, *arguments) for item in items):
             yield future.result()
 
-    def ahead(self, submissions: Iterable[Any]) -> Iterator[Any]:
-        """Draw on a generator that submits tasks, far enough ahead to keep the workers busy."""
+    def ahead(self, submissions: Iterable[Any], count: int | None = None) -> Iterator[Any]:
+        """Draw on a generator that submits tasks, `count` ahead or far enough to keep the workers busy."""
         started: deque[Any] = deque()
         for submission in submissions:
             started.append(submission)
-            if len(started) > 2 * self.slots:
+            if len(started) > (count or 2 * self.slots):
                 yield started.popleft()
         while started:
             yield started.popleft()

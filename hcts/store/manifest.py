@@ -49,12 +49,17 @@ class Patient:
     counts: dict[str, int]
     failures: list[str]
 
+    @property
+    def version(self) -> str:
+        """A short hash that changes whenever the patient's windows may have."""
+        return digest_of([self.digest, self.windows, self.span, len(self.failures)])[:16]
+
 
 class Segment(NamedTuple):
-    """Consecutive windows of one patient, cut from the input that had this `digest`."""
+    """Consecutive windows of one patient, from one `Patient.version`."""
 
     patient: str
-    digest: str
+    version: str
     first: int
     rows: int
 

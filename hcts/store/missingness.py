@@ -108,7 +108,7 @@ def quality(store: Location | Store, features: Names = None) -> Quality:
     return Quality(
         _ranked(by_feature, len(store), pd.Index(columns, name="feature")),
         _ranked(by_patient, windows * len(columns), patients),
-        {name: message for file in store.files[::-1] for name, message in file.written.errors.items()},
+        store.errors,
     )
 
 

@@ -16,7 +16,7 @@ from hcts.store.manifest import REASONS, STAGING, Part, Segment, Written
 
 KEYS = ("patient", "start", "end")
 # Why a value is missing, by its code in a reason file. Code 0 is a value that is present.
-REASON_NAMES = ("present", "constant", "gap", "too_short", "too_long", "undefined", "error")
+REASON_NAMES = ("present", "undefined", "constant", "too_short", "too_long", "gap", "error")
 
 
 def coverage_columns(signals: Sequence[str]) -> list[str]:

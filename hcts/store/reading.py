@@ -2,8 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -100,6 +99,11 @@ class Store:
         return list(self.manifest.failures)
 
     @property
+    def errors(self) -> dict[str, str]:
+        """The first message of each operation that raised."""
+        return {name: message for file in self.files[::-1] for name, message in file.written.errors.items()}
+
+    @property
     def patients(self) -> list[str]:
         return list(dict.fromkeys(segment.patient for segment in self._first_rows))
 
@@ -126,10 +130,15 @@ class Store:
         """The feature columns that match sets, names, columns, keywords or glob patterns."""
         if features is None:
             return self.features
-        selected: dict[str, None] = {}
-        for term in features.split(",") if isinstance(features, str) else features:
-            selected |= dict.fromkeys(self._matching(term.strip()))
-        return list(selected)
+        terms = [features] if isinstance(features, str) else list(features)
+        if all(term in self._columns for term in terms):
+            return list(dict.fromkeys(terms))
+        from hcts.store.selection import select_columns
+
+        try:
+            return select_columns(self._columns, self.signals, terms)
+        except HctsError as error:
+            raise HctsError(f"{self.path}: {error}") from None
 
     def keys(self) -> pd.DataFrame:
         """The key and coverage columns."""
@@ -137,20 +146,20 @@ class Store:
 
     def read(self, columns: Names = None, rows: Rows = None) -> pd.DataFrame:
         """These columns (by default, all) of these rows, indexed by row number."""
-        return self._frame(self.files, self._checked(columns, self.columns), self._row_numbers(rows))
+        return self._frame(self.files, self._checked(columns, self.columns), self.row_numbers(rows))
 
     def matrix(self, columns: Names = None, rows: Rows = None) -> np.ndarray:
         """Feature columns (by default, all) as a float32 array with each column contiguous."""
         numeric = [*self.coverage_columns, *self._columns]
         names = self.features if columns is None else self._checked(columns, numeric)
-        return self._matrix(self.files, names, self._row_numbers(rows))
+        return self._matrix(self.files, names, self.row_numbers(rows))
 
     def column_blocks(
         self, columns: Names = None, rows: Rows = None, max_bytes: float = 256e6
     ) -> list[list[str]]:
         """Feature columns in groups whose `matrix` fits in `max_bytes`."""
         names = self._checked(columns, self.features)
-        width = max(1, int(max_bytes / 4 / max(1, len(self._row_numbers(rows)))))
+        width = max(1, int(max_bytes / 4 / max(1, len(self.row_numbers(rows)))))
         return [names[first : first + width] for first in range(0, len(names), width)]
 
     def sample_rows(self, count: int, seed: int = 0) -> np.ndarray:
@@ -176,9 +185,39 @@ class Store:
 
     def window(self, patient: str, start: Any) -> dict[str, np.ndarray]:
         """Each signal's samples in one window, read again from the inputs. NaN marks a gap."""
-        from hcts.store.inputs import windows_of
+        from hcts.store.inputs import cut_again, recorded_sources
 
-        return {name: samples[0] for name, samples in windows_of(self, patient).at(start).values.items()}
+        with recorded_sources(self.manifest, [patient]) as sources:
+            batch = cut_again(self.manifest, patient, sources).at(start)
+        return {name: samples[0] for name, samples in batch.values.items()}
+
+    def row_numbers(self, rows: Rows) -> np.ndarray:
+        """`rows` as checked row numbers."""
+        if rows is None:
+            return np.arange(len(self))
+        numbers = np.asarray(rows)
+        if numbers.dtype == bool:
+            if len(numbers) != len(self):
+                raise HctsError(f"A mask of {len(numbers):,} rows does not fit a store of {len(self):,}.")
+            return np.flatnonzero(numbers)
+        if (np.diff(numbers.astype(np.int64), prepend=-1, append=len(self)) <= 0).any():
+            raise HctsError(f"Row numbers must increase, and lie between 0 and {len(self) - 1}.")
+        return numbers.astype(np.int64)
+
+    def rows_of(self, patients: Container[str]) -> np.ndarray:
+        """The row numbers of some patients."""
+        segments = self._first_rows
+        wanted = np.array([segment.patient in patients for segment in segments], bool)
+        return np.flatnonzero(wanted.repeat([segment.rows for segment in segments]))
+
+    def windows_at(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """For each patient among some row numbers, which of the patient's windows they are."""
+        pieces: dict[str, list[np.ndarray]] = {}
+        for segment, first_row in self._first_rows.items():
+            low, high = rows.searchsorted([first_row, first_row + segment.rows])
+            if low < high:
+                pieces.setdefault(segment.patient, []).append(rows[low:high] - first_row + segment.first)
+        return {patient: np.concatenate(numbers) for patient, numbers in pieces.items()}
 
     def row_numbers_of(self, file: PartFile) -> np.ndarray:
         """The number of each row of a file; negative for one that no longer belongs to the store."""
@@ -196,32 +235,6 @@ class Store:
             columns = [column for column in columns if (column.name, column.definition) in held]
         return {column.name: column for column in columns}
 
-    @cached_property
-    def _columns_by_term(self) -> dict[str, list[str]]:
-        """As in the catalog, a set hides a feature of the same name, and a feature a keyword."""
-        sets: dict[str, list[str]] = {}
-        names: dict[str, list[str]] = {}
-        keywords: dict[str, list[str]] = {}
-        for column in self._columns.values():
-            for index, terms in [
-                (sets, {*column.sets, "all"}),
-                (names, {column.name, column.feature}),
-                (keywords, {*column.keywords, column.family}),
-            ]:
-                for term in terms:
-                    index.setdefault(term, []).append(column.name)
-        return keywords | names | sets
-
-    def _matching(self, term: str) -> list[str]:
-        matches = self._columns_by_term.get(term) or [
-            name
-            for name, column in self._columns.items()
-            if fnmatchcase(name, term) or fnmatchcase(column.feature, term)
-        ]
-        if not matches:
-            raise self._unknown(term, self._columns_by_term)
-        return matches
-
     def _unknown(self, name: str, known: Iterable[str]) -> HctsError:
         return HctsError(f"{self.path} has no column or feature {name!r}{suggestion(name, known)}")
 
@@ -232,18 +245,6 @@ class Store:
         for name in sorted(set(names).difference(known)):
             raise self._unknown(name, known)
         return names
-
-    def _row_numbers(self, rows: Rows) -> np.ndarray:
-        if rows is None:
-            return np.arange(len(self))
-        numbers = np.asarray(rows)
-        if numbers.dtype == bool:
-            if len(numbers) != len(self):
-                raise HctsError(f"A mask of {len(numbers):,} rows does not fit a store of {len(self):,}.")
-            return np.flatnonzero(numbers)
-        if (np.diff(numbers.astype(np.int64), prepend=-1, append=len(self)) <= 0).any():
-            raise HctsError(f"Row numbers must increase, and lie between 0 and {len(self) - 1}.")
-        return numbers.astype(np.int64)
 
     def _find(self, files: list[PartFile], rows: np.ndarray) -> Iterator[tuple[PartFile, Any, Any]]:
         """Each file that holds some of `rows`, with their places in the file and in `rows`."""

@@ -69,6 +69,9 @@ class StoreWriter:
         self.folder.write(MANIFEST, manifest.to_json())
         self._publish(staged)
 
+    def has_saved(self, manifest: Manifest) -> bool:
+        return self.folder.exists(MANIFEST) and self.folder.read(MANIFEST) == manifest.to_json()
+
     def tidy(self, manifest: Manifest) -> None:
         """Make the files agree with a saved manifest. No task may be writing."""
         self._confirm_lock()

@@ -1,0 +1,55 @@
+from typing import Annotated, Any
+
+from typer import Option, echo
+
+from hcts.cli.reading import READING, WINDOWING, Inputs, with_options
+from hcts.errors import HctsError
+
+
+@with_options(READING, WINDOWING)
+def extract(
+    inputs: Inputs,
+    output: Annotated[
+        str,
+        Option("-o", "--output", metavar="STORE", help="A new folder or URL, or a store to resume or grow."),
+    ],
+    features: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Sets, names, keywords or globs. [default: nicu, or the store's own]"),
+    ] = None,
+    catalog: Annotated[str | None, Option(metavar="FILE", help="A YAML file of your own operations.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Threads. [default: one for each core]")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the dask cluster of this scheduler.")
+    ] = None,
+    naming_authority: Annotated[
+        str | None, Option(metavar="NAAN", help="Give the RO-Crate ARK identifiers under this number.")
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show windows, features, time and disk space; write nothing.")
+    ] = False,
+    **settings: Any,
+) -> None:
+    """Compute features on every window into a Parquet store.
+
+    The same command resumes an interrupted run, and adds new patients or features to a store.
+
+    \b
+    Example:
+      hcts extract cohort/recordings -o store --features catch22 --sample daily
+    """
+    from hcts import extraction
+
+    settings |= {"catalog": catalog, "workers": workers, "scheduler": scheduler}
+    if dry_run:
+        expected = extraction.estimate(inputs, output, features or None, **settings)
+        echo(expected)
+        failures = expected.failures
+    else:
+        store = extraction.extract(
+            inputs, output, features or None, naming_authority=naming_authority, **settings
+        )
+        echo(f"{store.path}: {store.summary()}")
+        failures = store.failures
+    if failures:
+        raise HctsError(extraction.first_of(failures))

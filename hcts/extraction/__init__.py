@@ -1,0 +1,8 @@
+"""From recordings to a feature store, on threads or on a cluster."""
+
+from hcts.extraction.estimating import Estimate, estimate
+from hcts.extraction.frames import iter_features, recompute
+from hcts.extraction.run import extract
+from hcts.extraction.survey import first_of
+
+__all__ = ["Estimate", "estimate", "extract", "first_of", "iter_features", "recompute"]

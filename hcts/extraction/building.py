@@ -1,0 +1,164 @@
+"""The task that builds one part: it keeps whatever still holds of the old file, and computes the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.engine import Missing
+from hcts.extraction.calculator import Calculator, Group, as_index
+from hcts.extraction.reading import Readings, windows_in
+from hcts.parallel import RunAll
+from hcts.readers import Clock
+from hcts.store.folder import Folder
+from hcts.store.manifest import Segment, Written, read_columns
+from hcts.store.parts import Block, PartFile, encode
+from hcts.windows import Batch, Windows
+
+# A step is short, so that threads end together and Ctrl-C is prompt, and its samples stay in the cache.
+_SECONDS_PER_STEP, SAMPLES_PER_STEP = 0.2, 2**17
+
+
+@dataclass(frozen=True)
+class Order:
+    """What a part is to hold, and its present file if it has one."""
+
+    folder: Folder
+    segments: Sequence[Segment]
+    old: PartFile | None
+    schema: str
+    clock: Clock
+
+
+class Piece(NamedTuple):
+    """Windows `first` to `stop` of one patient, and the block's row for the first of them."""
+
+    windows: Windows
+    first: int
+    stop: int
+    row: int
+
+
+def build_part(run_all: RunAll, order: Order, calculator: Calculator, *readings: Readings) -> Written:
+    """Stage the part. `readings` hold the windows of every patient for whom there is anything to compute."""
+    windows = windows_in(readings)
+    block = Block.empty(
+        order.segments, list(calculator.definitions), calculator.signals, order.clock.arrow_type
+    )
+    held = set(order.old.written.segments) if order.old else set()
+    kept = [segment for segment in order.segments if segment in held]
+    new = [segment for segment in order.segments if segment not in held]
+    lacking, errors = [], {}
+    if order.old and kept:
+        [lacking] = run_all([partial(_copy, order.old, kept, calculator, block)])
+        errors = _lasting_errors(order.old, block)
+    for segments, columns in [(kept, lacking), (new, block.features)]:
+        if segments and columns:
+            errors = fill_block(run_all, block, segments, windows, calculator.groups(columns)) | errors
+    [encoded] = run_all([partial(encode, block, order.schema, errors)])
+    return encoded.stage(order.folder)
+
+
+def fill_block(
+    run_all: RunAll,
+    block: Block,
+    segments: list[Segment],
+    windows: Mapping[str, Windows],
+    groups: list[Group],
+) -> dict[str, str]:
+    """Compute the columns of `groups` for some of a block's segments. Return what operations raised."""
+    first_rows = _first_rows(block.segments)
+    pieces = [Piece(windows[s.patient], s.first, s.first + s.rows, first_rows[s]) for s in segments]
+    raised = run_all([partial(_fill, block, groups, batch) for batch in _in_batches(pieces, groups)])
+    return {name: message for errors in raised[::-1] for name, message in errors.items()}
+
+
+def compute_block(
+    run_all: RunAll, calculator: Calculator, segments: list[Segment], windows: Mapping[str, Windows]
+) -> Block:
+    """Every column of some segments, whose patients share a clock."""
+    time_type = windows[segments[0].patient].clock.arrow_type
+    block = Block.empty(segments, list(calculator.definitions), calculator.signals, time_type)
+    fill_block(run_all, block, segments, windows, calculator.groups())
+    return block
+
+
+def _first_rows(segments: Sequence[Segment]) -> dict[Segment, int]:
+    return dict(zip(segments, accumulate((segment.rows for segment in segments), initial=0)))
+
+
+def _rows_of(kept: Sequence[Segment], segments: Sequence[Segment]) -> slice | np.ndarray:
+    first_rows = _first_rows(segments)
+    return as_index([first_rows[segment] + row for segment in kept for row in range(segment.rows)])
+
+
+def _copy(old: PartFile, kept: list[Segment], calculator: Calculator, block: Block) -> list[str]:
+    """Copy the `kept` rows of the columns whose definition stands, and return the other columns."""
+    for name in old.altered_files():
+        raise old.damaged(name)
+    old_columns = read_columns(old.folder, old.written.schema)
+    old_positions = {(column.name, column.definition): place for place, column in enumerate(old_columns)}
+    source, target = _rows_of(kept, old.written.segments), _rows_of(kept, block.segments)
+    placement = old.table(list(block.placement), threads=False)
+    for name, values in block.placement.items():
+        values[target] = placement[name].to_numpy()[source]
+    values = old.matrix([column.name for column in old_columns], threads=False)
+    reasons, lacking = old.reasons(len(old_columns)), []
+    for position, (name, definition) in enumerate(calculator.definitions.items()):
+        if (old_position := old_positions.get((name, definition))) is None:
+            lacking.append(name)
+        else:
+            block.values[target, position] = values[source, old_position]
+            block.reasons[target, position] = reasons[source, old_position]
+    return lacking
+
+
+def _lasting_errors(old: PartFile, block: Block) -> dict[str, str]:
+    """The old file's messages, unless the values that they explain have all been dropped."""
+    return old.written.errors if old.written.errors and (block.reasons == Missing.ERROR).any() else {}
+
+
+def _in_batches(pieces: list[Piece], groups: list[Group]) -> Iterator[list[Piece]]:
+    """The pieces, cut and joined so that each batch is one step's work."""
+    samples = min(SAMPLES_PER_STEP, _SECONDS_PER_STEP / sum(group.seconds_per_sample for group in groups))
+    size = max(1, int(samples / pieces[0].windows.windowing.length))
+    batch, room = [], size
+    for windows, first, stop, row in pieces:
+        while first < stop:
+            taken = min(room, stop - first)
+            batch.append(Piece(windows, first, first + taken, row))
+            first, row, room = first + taken, row + taken, room - taken
+            if not room:
+                yield batch
+                batch, room = [], size
+    if batch:
+        yield batch
+
+
+def _fill(block: Block, groups: list[Group], pieces: list[Piece]) -> dict[str, str]:
+    """Compute some rows of the block, and return the messages of operations that raised."""
+    batches = [piece.windows[piece.first : piece.stop] for piece in pieces]
+    for piece, batch in zip(pieces, batches):
+        _place(block, piece.row, batch)
+    samples = {name: np.concatenate([batch.values[name] for batch in batches]) for name in batches[0].values}
+    rows = as_index(np.concatenate([piece.row + np.arange(piece.stop - piece.first) for piece in pieces]))
+    errors: dict[str, str] = {}
+    for group in groups:
+        result = group.run(samples, pieces[0].windows.windowing.period)
+        both_scattered = isinstance(rows, np.ndarray) and isinstance(group.positions, np.ndarray)
+        cells = np.ix_(rows, group.positions) if both_scattered else (rows, group.positions)
+        block.values[cells], block.reasons[cells] = result.values, result.reasons()
+        errors = result.errors | errors
+    return errors
+
+
+def _place(block: Block, row: int, batch: Batch) -> None:
+    """Enter the times and coverage of a batch's windows, from `row` on."""
+    rows = slice(row, row + len(batch))
+    block.placement["start"][rows], block.placement["end"][rows] = batch.start, batch.end
+    for signal in batch.values:
+        block.placement[f"{signal}_coverage"][rows] = batch.coverage[signal]
+        block.placement[f"{signal}_longest_gap"][rows] = batch.longest_gap[signal]

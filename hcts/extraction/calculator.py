@@ -1,0 +1,150 @@
+"""From a batch of windows to the values of store columns, here or on a worker."""
+
+import atexit
+import shutil
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import hcts
+from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.engine import Plan, Result
+from hcts.errors import HctsError
+from hcts.store import Column
+from hcts.windows import Batch
+
+# Loading a catalog and compiling both change what the whole process shares.
+_preparing = threading.Lock()
+_USUAL_MICROSECONDS = 0.2
+
+
+def choose_columns(catalog: Catalog, features: Selection, signals: Sequence[str]) -> list[Column]:
+    by_prefix = catalog.columns(features, signals)
+    return describe_columns(
+        catalog, [f"{prefix}__{f.name}" for prefix in by_prefix for f in by_prefix[prefix]]
+    )
+
+
+def describe_columns(catalog: Catalog, names: Iterable[str]) -> list[Column]:
+    """Columns as `catalog` now defines them."""
+
+    @cache
+    def facts(name: str) -> tuple[Any, ...]:
+        feature = catalog.features[name]
+        return feature.definition, feature.meaning, feature.family, feature.keywords, feature.sets
+
+    return [Column(name, *facts(name.partition("__")[2])) for name in names]
+
+
+def signals_by_prefix(signals: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    pairs = {
+        f"{first}_{second}": (first, second) for first in signals for second in signals if first != second
+    }
+    return {signal: (signal,) for signal in signals} | pairs
+
+
+@dataclass(frozen=True)
+class Group:
+    """The columns of one signal, or one pair, and where they stand among all of a calculator's."""
+
+    signals: tuple[str, ...]
+    plan: Plan
+    positions: slice | np.ndarray
+
+    def run(self, samples: Mapping[str, np.ndarray], period: float) -> Result:
+        first, *second = (samples[signal] for signal in self.signals)
+        return self.plan.run(first, period, second[0] if second else None, np.float32)
+
+    @property
+    def seconds_per_sample(self) -> float:
+        """A rough cost, from the catalog's figures for 300 samples."""
+        return sum(feature.cost or _USUAL_MICROSECONDS for feature in self.plan.features) / 300e6
+
+
+class Calculator:
+    """Computes columns of a store.
+
+    It travels as names, definitions and the user's source files, never as compiled code. A worker looks
+    the names up in its own catalog, and refuses to compute a feature that it defines differently.
+    """
+
+    def __init__(self, columns: Sequence[Column], signals: Sequence[str], catalog: Catalog) -> None:
+        self.definitions = {column.name: column.definition for column in columns}
+        self.signals = tuple(signals)
+        self._user_files, self._version = catalog.user_files, hcts.__version__
+        self._catalog: Catalog | None = catalog
+        self._groups: dict[tuple[str, ...], list[Group]] = {}
+        self._checked = True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_catalog": None, "_groups": {}, "_checked": False}
+
+    def groups(self, columns: Iterable[str] | None = None) -> list[Group]:
+        """Compiled plans for `columns`, by default all."""
+        names = tuple(self.definitions if columns is None else columns)
+        with _preparing:
+            if names not in self._groups:
+                self._groups[names] = self._compile(names)
+            return self._groups[names]
+
+    def values(self, batch: Batch, period: float) -> np.ndarray:
+        """(windows, columns) of float32."""
+        values = np.empty((len(batch), len(self.definitions)), np.float32, order="F")
+        for group in self.groups():
+            values[:, group.positions] = group.run(batch.values, period).values
+        return values
+
+    def _compile(self, names: Sequence[str]) -> list[Group]:
+        catalog = self._catalog = self._catalog or _catalog_from(tuple(self._user_files.items()))
+        if not self._checked:
+            self._refuse_other_versions(catalog, names)
+        position_of = {name: position for position, name in enumerate(self.definitions)}
+        by_prefix = defaultdict(list)
+        for name in names:
+            by_prefix[name.partition("__")[0]].append(name)
+        plans: dict[tuple[str, ...], Plan] = {}
+        groups = []
+        for prefix, members in by_prefix.items():
+            features = tuple(name.partition("__")[2] for name in members)
+            if features not in plans:
+                plans[features] = Plan([catalog.features[feature] for feature in features])
+                plans[features].compile()
+            positions = as_index([position_of[name] for name in members])
+            groups.append(Group(signals_by_prefix(self.signals)[prefix], plans[features], positions))
+        return groups
+
+    def _refuse_other_versions(self, catalog: Catalog, names: Sequence[str]) -> None:
+        advice = "install the same version of hcts on every worker."
+        if self._version != hcts.__version__:
+            raise HctsError(f"A worker has hcts {hcts.__version__}, not {self._version}; {advice}")
+        for name in names:
+            feature = catalog.features.get(name.partition("__")[2])
+            if feature is None or feature.definition != self.definitions[name]:
+                raise HctsError(f"A worker has another version of the operation behind {name}; {advice}")
+
+
+def as_index(positions: Sequence[int]) -> slice | np.ndarray:
+    """A slice where one will do, since NumPy copies slices faster."""
+    numbers = np.asarray(positions, np.intp)
+    if len(numbers) and (np.diff(numbers) == 1).all():
+        return slice(numbers[0], numbers[-1] + 1)
+    return numbers
+
+
+@cache
+def _catalog_from(user_files: tuple[tuple[str, bytes], ...]) -> Catalog:
+    if not user_files:
+        return load_catalog()
+    folder = Path(tempfile.mkdtemp(prefix="hcts-catalog-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    for name, content in user_files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return load_catalog(folder / user_files[0][0])

@@ -1,0 +1,119 @@
+"""A store's values without writing one: for new inputs, or for rows that a store already has."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.catalog import Selection, load_catalog
+from hcts.errors import HctsError
+from hcts.extraction.building import SAMPLES_PER_STEP, compute_block
+from hcts.extraction.calculator import Calculator, choose_columns
+from hcts.extraction.reading import Readings, read_patients
+from hcts.extraction.run import CatalogFile
+from hcts.extraction.survey import first_of
+from hcts.parallel import RunAll, Workers
+from hcts.progress import progress
+from hcts.readers import Inputs, PatientSource, find_patients
+from hcts.store import Store, open_store
+from hcts.store.folder import Location
+from hcts.store.inputs import cut_again, recorded_sources
+from hcts.store.manifest import Manifest, Segment
+from hcts.store.reading import Rows
+from hcts.windows import describe_counts, split_settings
+
+log = logging.getLogger(__name__)
+
+
+def iter_features(
+    inputs: Inputs,
+    features: Selection = None,
+    *,
+    catalog: CatalogFile = None,
+    workers: int | None = None,
+    failures: list[str] | None = None,
+    **settings: Any,
+) -> Iterator[pd.DataFrame]:
+    """For each patient with a usable window, the rows that `extract` would store.
+
+    Inputs that cannot be read are added to `failures` as sentences. Without that list they raise, but only
+    after every other patient has been yielded.
+    """
+    options, windowing = split_settings(**settings)
+    loaded, counts = load_catalog(catalog), Counter[str]()
+    with find_patients(inputs, options) as cohort, Workers(workers) as pool:
+        failed = [str(failure) for failure in cohort.failures]
+        calculator = Calculator(choose_columns(loaded, features, cohort.signals), cohort.signals, loaded)
+        calculator.groups()
+
+        def submissions() -> Iterator[Any]:
+            for outcomes, readings in read_patients(pool, cohort.sources, windowing):
+                for outcome in outcomes.values():
+                    failed.extend([outcome] if isinstance(outcome, str) else outcome.record.failures)
+                    counts.update({} if isinstance(outcome, str) else outcome.record.counts)
+                yield len(outcomes), pool.submit_divisible(_frames, calculator, readings)
+
+        with progress("Computing", len(cohort.sources)) as advance:
+            for patients, frames in pool.ahead(submissions(), 2):
+                yield from frames.result()
+                advance(patients)
+    for sentence in describe_counts(counts):
+        log.info(sentence)
+    if failures is not None:
+        failures += failed
+    elif failed:
+        raise HctsError(first_of(failed))
+
+
+def _frames(run_all: RunAll, calculator: Calculator, readings: Readings) -> list[pd.DataFrame]:
+    frames = {}
+    usable = {patient: windows for patient, windows in readings.windows.items() if len(windows)}
+    for clock in {windows.clock for windows in usable.values()}:
+        segments = [Segment(name, "", 0, len(each)) for name, each in usable.items() if each.clock is clock]
+        block = compute_block(run_all, calculator, segments, usable)
+        features = pd.DataFrame(block.values, columns=block.features, copy=False)
+        table, first = pd.concat([block.key_table().to_pandas(), features], axis=1), 0
+        for segment in segments:
+            frames[segment.patient] = table.iloc[first : first + segment.rows].reset_index(drop=True)
+            first += segment.rows
+    return [frames[patient] for patient in usable]
+
+
+def recompute(
+    store: Location | Store,
+    features: Selection,
+    rows: Rows = None,
+    *,
+    catalog: CatalogFile = None,
+    workers: int | None = None,
+    sources: Mapping[str, PatientSource] | None = None,
+) -> pd.DataFrame:
+    """Any features of a store's `rows`, computed from its recorded inputs, or else from `sources`."""
+    store, loaded = open_store(store), load_catalog(catalog)
+    calculator = Calculator(choose_columns(loaded, features, store.signals), store.signals, loaded)
+    calculator.groups()
+    numbers = store.row_numbers(rows)
+    wanted = store.windows_at(numbers)
+    with (
+        recorded_sources(store.manifest, wanted if sources is None else []) as recorded,
+        Workers(workers) as pool,
+    ):
+        values = [*pool.map(_values_again, wanted.items(), store.manifest, sources or recorded, calculator)]
+    empty = np.empty((0, len(calculator.definitions)), np.float32)
+    return pd.DataFrame(np.concatenate([empty, *values]), numbers, list(calculator.definitions))
+
+
+def _values_again(
+    wanted: tuple[str, np.ndarray],
+    manifest: Manifest,
+    sources: Mapping[str, PatientSource],
+    calculator: Calculator,
+) -> np.ndarray:
+    patient, numbers = wanted
+    windows = cut_again(manifest, patient, sources)
+    size = max(1, SAMPLES_PER_STEP // windows.windowing.length)
+    batches = (windows[numbers[first : first + size]] for first in range(0, len(numbers), size))
+    return np.concatenate([calculator.values(batch, windows.windowing.period) for batch in batches])

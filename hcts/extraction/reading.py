@@ -1,0 +1,108 @@
+"""The tasks that read patients. Their windows stay on the worker, and only a record of them returns."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hcts.errors import HctsError
+from hcts.parallel import Workers
+from hcts.readers import Clock, PatientSource
+from hcts.readers.reader import naming
+from hcts.store.manifest import Patient
+from hcts.windows import Windowing, Windows
+
+# Short recordings share a task, so that dask's cost for each task does not show.
+_PATIENTS_PER_TASK, _BYTES_PER_TASK = 32, 2_000_000
+
+
+class Found(NamedTuple):
+    record: Patient
+    clock: Clock
+    seconds: float
+
+
+@dataclass
+class Readings:
+    """By patient: what was found, or else a sentence on why nothing was; and the windows."""
+
+    outcomes: dict[str, Found | str] = field(default_factory=dict)
+    windows: dict[str, Windows] = field(default_factory=dict)
+
+
+def windows_in(readings: Iterable[Readings]) -> dict[str, Windows]:
+    return {patient: windows for reading in readings for patient, windows in reading.windows.items()}
+
+
+def _in_tasks(sources: Iterable[PatientSource]) -> Iterator[list[PatientSource]]:
+    task: list[PatientSource] = []
+    for source in sources:
+        task.append(source)
+        if len(task) == _PATIENTS_PER_TASK or sum(each.size for each in task) >= _BYTES_PER_TASK:
+            yield task
+            task = []
+    if task:
+        yield task
+
+
+def read_patients(
+    pool: Workers, sources: Iterable[PatientSource], windowing: Windowing
+) -> Iterator[tuple[dict[str, Found | str], Any]]:
+    """For each few patients in turn, their outcomes and a future for their `Readings`."""
+    readings = (pool.submit(_read, task, windowing) for task in _in_tasks(sources))
+    for future, outcomes in pool.ahead((future, pool.submit(_outcomes, future)) for future in readings):
+        yield outcomes.result(), future
+
+
+def digests(pool: Workers, sources: Iterable[PatientSource]) -> dict[str, str]:
+    """The hash of each patient's input, leaving out those that cannot be read."""
+    return {patient: digest for found in pool.map(_digests, _in_tasks(sources)) for patient, digest in found}
+
+
+def _digests(sources: Sequence[PatientSource]) -> list[tuple[str, str]]:
+    found = []
+    for source in sources:
+        try:
+            found.append((source.patient, source.digest()))
+        except OSError:
+            continue
+    return found
+
+
+def _read(sources: Sequence[PatientSource], windowing: Windowing) -> Readings:
+    readings = Readings()
+    for source in sources:
+        started = time.thread_time()
+        try:
+            # Hashed first: a file that changes meanwhile then looks changed to the next run.
+            with naming(", ".join(source.files)):
+                digest = source.digest()
+            recording = source.read()
+            windows = readings.windows[source.patient] = Windows(recording, windowing)
+        except HctsError as error:
+            readings.outcomes[source.patient] = str(error)
+            continue
+        record = Patient(
+            digest,
+            list(source.files),
+            len(windows),
+            _span(windows),
+            {name: int(count) for name, count in windows.counts.items() if count},
+            [str(failure) for failure in recording.failures],
+        )
+        readings.outcomes[source.patient] = Found(record, recording.clock, time.thread_time() - started)
+    return readings
+
+
+def _outcomes(readings: Readings) -> dict[str, Found | str]:
+    return readings.outcomes
+
+
+def _span(windows: Windows) -> list[float]:
+    if not len(windows):
+        return []
+    starts = windows.starts[[0, -1]]
+    first, last = (starts.astype(np.int64) / 1e6 if starts.dtype.kind == "M" else starts).tolist()
+    return [first, last + windows.windowing.window]

@@ -1,0 +1,150 @@
+"""`extract`: from inputs to a store that is new, unfinished, damaged or out of date."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.extraction.building import Order, build_part
+from hcts.extraction.calculator import Calculator
+from hcts.extraction.survey import Survey, survey
+from hcts.parallel import Workers
+from hcts.progress import progress
+from hcts.provenance.crate import METADATA, check_naming_authority, write_store_crate
+from hcts.readers import Clock, Inputs
+from hcts.store import Store
+from hcts.store.folder import Folder, Location
+from hcts.store.manifest import CRATE, SCRATCH, Part, write_columns
+from hcts.store.parts import PartFile
+from hcts.store.writing import StoreWriter, write_store
+
+log = logging.getLogger(__name__)
+
+CatalogFile = str | os.PathLike[str] | Catalog | None
+
+
+def extract(
+    inputs: Inputs,
+    store: Location,
+    features: Selection = None,
+    *,
+    catalog: CatalogFile = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    naming_authority: str | None = None,
+    **settings: Any,
+) -> Store:
+    """Compute features on every window of `inputs` into the folder `store`, doing only what it lacks.
+
+    An input that cannot be read does not stop the others; see `Store.failures`.
+
+    Args:
+        inputs: A path, folder, glob, fsspec URL or DataFrame, or a list of them.
+        store: A path or fsspec URL: a new or empty folder, or a store to resume or grow.
+        features: Sets, names, store columns, keywords or glob patterns. A new store gets `nicu` by
+            default. An existing one keeps its features and gains these.
+        catalog: A YAML file of your own operations.
+        workers: The number of threads; by default, one for each core.
+        scheduler: The address of a dask scheduler, or a `distributed.Client`, to use instead of threads.
+        naming_authority: An ARK naming authority number for the identifiers in the store's RO-Crate.
+        **settings: How to read (`signals`, `patient_pattern` and the rest of `ReadOptions`) and how to cut
+            (`window`, `step`, `period`, `origin`, `sample`, `seed`). An existing store supplies its own.
+    """
+    check_naming_authority(naming_authority)
+    folder, loaded = Folder(store), load_catalog(catalog)
+    with write_store(folder) as writer, Workers(workers, scheduler) as pool:
+        # Long tables are split where workers can read them, and where the next run clears them away.
+        scratch = folder.url(SCRATCH) if folder.is_local or pool.remote else None
+        with survey(inputs, folder, writer.found, features, loaded, settings, pool, scratch) as work:
+            work.manifest.naming_authority = naming_authority or work.manifest.naming_authority
+            _Builder(work, writer, loaded, pool).build()
+        _finish(work, writer)
+    result = Store(folder, work.manifest)
+    _log_summary(work, result)
+    return result
+
+
+class _Builder:
+    """Keeps a few parts in flight, so that memory and the dask graph stay small however large the job."""
+
+    def __init__(self, work: Survey, writer: StoreWriter, catalog: Catalog, pool: Workers) -> None:
+        self._work, self._writer, self._pool = work, writer, pool
+        self._calculator = Calculator(work.columns, work.manifest.signals, catalog)
+        self._in_flight: deque[tuple[Part, Any, float]] = deque()
+
+    def build(self) -> None:
+        work, pool, manifest = self._work, self._pool, self._work.manifest
+        # Compiled here first, so that workers with the same cache folder only have to load.
+        needed = work.columns_to_compute()
+        self._calculator.groups(name for name in self._calculator.definitions if name in needed)
+        calculator = pool.share(self._calculator)
+        with progress("Extracting", sum(source.size for source in work.sources.values())) as advance:
+            for number, (part, readings) in enumerate(work.parts()):
+                if number == 0:
+                    self._begin()
+                # Threads share the steps of a part; a second keeps them busy while the first is written.
+                self._publish(advance, 2 * pool.slots if pool.remote else 2 + pool.slots // 4)
+                old = PartFile.of(work.folder, part) if part.written else None
+                order = Order(work.folder, part.segments, old, manifest.schema, Clock(manifest.clock))
+                future = pool.submit_divisible(build_part, order, calculator, *readings)
+                self._in_flight.append((part, future, self._input_bytes(part)))
+            self._publish(advance, 1)
+
+    def _begin(self) -> None:
+        self._work.manifest.complete = False
+        write_columns(self._work.folder, self._work.columns)
+        self._writer.commit(self._work.manifest, [])
+
+    def _publish(self, advance: Callable[[float], None], limit: int) -> None:
+        """Publish the parts that are done, and wait until fewer than `limit` are in flight."""
+        flying = self._in_flight
+        while flying and (len(flying) >= limit or flying[0][1].done()):
+            done: list[Part] = []
+            while flying and (not done or flying[0][1].done()):
+                part, future, size = flying.popleft()
+                part.written = future.result()
+                done.append(part)
+                advance(size)
+            self._writer.commit(self._work.manifest, done)
+
+    def _input_bytes(self, part: Part) -> float:
+        sources, records = self._work.sources, self._work.manifest.patients
+        return sum(
+            sources[segment.patient].size * segment.rows / records[segment.patient].windows
+            for segment, _ in self._work.layout.to_compute(part)
+        )
+
+
+def _finish(work: Survey, writer: StoreWriter) -> None:
+    manifest = work.manifest
+    is_complete = all(part.is_current(manifest.schema) for part in manifest.parts)
+    write_columns(work.folder, work.columns)
+    if (
+        manifest.complete
+        and is_complete
+        and writer.has_saved(manifest)
+        and work.folder.exists(f"{CRATE}/{METADATA}")
+    ):
+        return
+    # A store counts as complete only once stale files are gone and its crate is written.
+    manifest.complete = False
+    writer.commit(manifest, [])
+    writer.tidy(manifest)
+    if is_complete:
+        write_store_crate(work.folder, manifest, work.columns)
+        manifest.complete = True
+        writer.commit(manifest, [])
+
+
+def _log_summary(work: Survey, store: Store) -> None:
+    work.log_summary()
+    for name, message in store.errors.items():
+        log.warning("The operation %s raised, so some of its values are missing: %s", name, message)
+    for failure in store.failures:
+        log.warning("Failed: %s", failure)
+    if not store.manifest.complete:
+        log.warning("%s stays unfinished until those inputs can be read.", store.path)
+    elif not len(store):
+        log.warning("%s has no rows, since no window is at least half measured.", store.path)
