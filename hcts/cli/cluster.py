@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, echo
+
+
+def cluster(
+    source: Annotated[str, Argument(metavar="STORE", help="A feature store, or any table of features.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write the report.")],
+    k: Annotated[int, Option("-k", help="The number of clusters.")] = 20,
+    features: Annotated[str | None, Option(help="Sets, names, keywords or globs.  [default: all]")] = None,
+    sample: Annotated[str | None, Option(metavar="daily", help="Use one window per patient and day.")] = None,
+    max_rows: Annotated[int, Option(help="Beyond this many rows, use a random sample.")] = 150_000,
+    max_missing: Annotated[float, Option(help="Drop features that lack more than this share.")] = 0.2,
+    bins: Annotated[int, Option(help="The number of equiprobable bins.")] = 10,
+    repeats: Annotated[int, Option(help="Other samples to cluster, to judge stability; 0 for none.")] = 3,
+    seed: Annotated[int, Option(help="The seed of all samples.")] = 0,
+    workers: Annotated[int | None, Option(help="The number of threads.  [default: all cores]")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A dask cluster for the distances.")
+    ] = None,
+    naming_authority: Annotated[str | None, Option(metavar="NAAN", help="Makes identifiers ARKs.")] = None,
+) -> None:
+    """Group features by mutual information, and print the medoid of each group.
+
+    \b
+    Example:
+      hcts cluster store -o clusters -k 20
+      hcts export store -o medoids.csv --features "$(cat clusters/medoids.txt)"
+    """
+    import hcts
+
+    result = hcts.cluster(
+        source,
+        output,
+        k,
+        features=features,
+        sample=sample,
+        max_rows=max_rows,
+        max_missing=max_missing,
+        bins=bins,
+        repeats=repeats,
+        seed=seed,
+        workers=workers,
+        scheduler=scheduler,
+        naming_authority=naming_authority,
+    )
+    echo(",".join(result.medoids))
