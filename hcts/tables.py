@@ -18,11 +18,12 @@ from hcts.errors import HctsError, suggestion
 from hcts.readers import cells
 from hcts.readers.clock import NO_TIME, SECOND, Clock, to_utc
 from hcts.readers.delimited import DelimitedTable
-from hcts.readers.files import one_file
+from hcts.readers.files import list_files, one_file
 from hcts.readers.names import find_label, listing, role_of, spelled_as
 from hcts.readers.options import ReadOptions
+from hcts.readers.physionet import minute_labels
 from hcts.readers.reader import naming
-from hcts.readers.tables import FrameTable, open_table, to_arrow
+from hcts.readers.tables import FrameTable, Table, open_table, to_arrow
 from hcts.readers.times import TimeParser
 
 TableSource = str | os.PathLike[str] | pd.DataFrame
@@ -48,35 +49,48 @@ def read_table(
     """A table from delimited text, xlsx, Parquet, Arrow or a DataFrame, without its empty rows.
 
     Columns of patient ids, and those named in `text`, are text. Others are numbers where every cell is one.
+    WFDB's `.apn` annotations, one file or a glob, give `patient`, `start`, `end` and `label`.
     """
     name, named = table_name(source), [column for column in text if column]
-    file = None if isinstance(source, pd.DataFrame) else one_file(source)
-    with naming(name):
-        table = open_table(file, encoding, named) if file else FrameTable(source)
-        ids = {c for c in table.columns if role_of(c) == "patient"}
-        ids.update(column for wanted in named for column in spelled_as(table.columns, wanted))
-        if isinstance(table, FrameTable):
-            frame = table.frame.assign(**{c: cells.to_ids(to_arrow(table.frame[c])).to_pandas() for c in ids})
-        else:
-            chunks = list(table.chunks(table.columns, text=table.columns))
-            whole = (
-                pa.concat_tables(chunks)
-                if chunks
-                else pa.table({c: pa.array([], pa.string()) for c in table.columns})
-            )
-            is_untyped = isinstance(table, DelimitedTable)
-            columns = [
-                cells.to_ids(column)
-                if c in ids
-                else _typed(column, c, table.decimal)
-                if is_untyped
-                else column
-                for c, column in zip(table.columns, whole.columns)
-            ]
-            frame = pa.table(columns, cells.unguard(pa.array(table.columns)).to_pylist()).to_pandas()
+    if name.endswith(".apn"):
+        frame = pd.concat([pd.DataFrame(minute_labels(file)) for file in list_files(name)], ignore_index=True)
+    else:
+        file = None if isinstance(source, pd.DataFrame) else one_file(source)
+        with naming(name):
+            frame = _to_frame(open_table(file, encoding, named) if file else FrameTable(source), named)
     frame = frame.dropna(how="all").reset_index(drop=True)
     frame.attrs["source"] = name
     return frame
+
+
+def _to_frame(table: Table, named: list[str]) -> pd.DataFrame:
+    ids = {name for name in table.columns if role_of(name) == "patient"}
+    ids.update(name for wanted in named for name in spelled_as(table.columns, wanted))
+    if isinstance(table, FrameTable):
+        return table.frame.assign(
+            **{name: cells.to_ids(to_arrow(table.frame[name])).to_pandas() for name in ids}
+        )
+    chunks = list(table.chunks(table.columns, text=table.columns))
+    if not chunks:
+        return pd.DataFrame(columns=list(table.columns))
+    whole = pa.concat_tables(chunks)
+    if is_untyped := isinstance(table, DelimitedTable):
+        whole = _without_blank_rows(whole)
+    columns = [
+        cells.to_ids(column) if name in ids else _typed(column, name, table.decimal) if is_untyped else column
+        for name, column in zip(table.columns, whole.columns)
+    ]
+    return pa.table(columns, cells.unguard(pa.array(table.columns)).to_pylist()).to_pandas()
+
+
+def _without_blank_rows(text: pa.Table) -> pa.Table:
+    """Dropped before typing, since they would turn columns of integers into floats."""
+    is_blank = np.ones(len(text), bool)
+    for column in text.columns:
+        is_blank &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+        if not is_blank.any():
+            return text
+    return text.filter(~is_blank)
 
 
 def _typed(column: pa.ChunkedArray, name: str, decimal: str | None) -> pa.Array:
@@ -127,7 +141,8 @@ def parse_times(
 ) -> Times:
     """A column of seconds, epoch times, dates or timestamps, on the clock `like` if one is given."""
     options = ReadOptions(time_unit=time_unit, timezone=timezone, date_order=date_order)
-    column, like = pd.Series(column), like and Clock(like)
+    column = column if isinstance(column, pd.Series) else pd.Series(column)
+    like = like and Clock(like)
     with naming(table_name(column)):
         times, clock, _ = TimeParser(str(column.name), options, like=like, is_sparse=True).parse(
             to_arrow(column)

@@ -27,9 +27,11 @@ MISSING_WORDS = (
         "None",
     ),
     *("none", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "\\N"),
+    *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
+_BLANK_MARKS = "[ '\N{RIGHT SINGLE QUOTATION MARK}]"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -65,8 +67,10 @@ def decimal_mark_in(cells: list[str]) -> str | None:
 
 def respell_numbers(text: pa.Array, decimal: str | None, name: str) -> pa.Array:
     """`text` with its numbers as Python writes them. `decimal` is the file's mark, where known."""
-    text = pc.replace_substring(text, "\N{MINUS SIGN}", "-")
-    text = pc.replace_substring_regex(text, "(\\d)[ '\u2019\u00a0\u202f\u2009](\\d{3})", r"\1\2")
+    text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\N{MINUS SIGN}", "-")
+    text = pc.replace_substring_regex(text, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
+    is_spaced = pc.match_substring_regex(text, _GROUPED % (_BLANK_MARKS, "[.,]"))
+    text = pc.if_else(is_spaced, pc.replace_substring_regex(text, _BLANK_MARKS, ""), text)
     marked = text.filter(pc.match_substring_regex(text, r"^[-+]?[\d.,]*[.,]\d+([eE][-+]?\d+)?$"))
     decimal = decimal_mark_in(marked[:1000].to_pylist()) or decimal
     if decimal is None and len(commas := marked.filter(pc.match_substring(marked, ","))):
@@ -94,7 +98,9 @@ def to_samples(cells: pa.Array | pa.ChunkedArray, name: str, decimal: str | None
         written = pc.utf8_trim_whitespace(distinct.dictionary)
         text = pc.replace_substring_regex(written, r"(?i)\s*(%|bpm|/min|mmhg)$", "")
         text = respell_numbers(text, decimal, name)
-        garbled = pc.and_not(pc.match_substring_regex(text, r"^[^\pL]*\d"), is_number(text))
+        # Among numbers, `ERR 12` is a monitor's message; with no number at all, the column is misunderstood.
+        suspect = r"^[^\pL]*\d" if pc.any(is_number(text)).as_py() else r"^[^#]*\d"
+        garbled = pc.and_not(pc.match_substring_regex(text, suspect), is_number(text))
         if pc.any(garbled).as_py():
             raise HctsError(
                 f"column {name} holds {written.filter(garbled)[0].as_py()!r}, which is not a number."
@@ -114,7 +120,10 @@ def to_ids(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
         if pc.all(pc.equal(pc.floor(cells), cells)).as_py():
             cells = cells.cast(pa.int64())
     text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
-    return unguard(pc.if_else(pc.equal(text, ""), None, text))
+    text = pc.if_else(pc.equal(text, ""), None, text)
+    if pc.all(pc.ends_with(text, ".0")).as_py():  # whole numbers that passed through a column of floats
+        text = pc.replace_substring_regex(text, r"^(\d+)\.0$", r"\1")
+    return unguard(text)
 
 
 # A spreadsheet runs text that starts like a formula, unless an apostrophe stands before it.

@@ -5,6 +5,7 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from hcts.readers.clock import Clock
 from hcts.readers.files import InputFile, list_files, patient_of
 from hcts.readers.names import listing, match_signals, missing_signals, role_of, signal_requests
 from hcts.readers.options import ReadOptions
+from hcts.readers.physionet import one_file_a_record
 from hcts.readers.reader import BrokenRecordError, Failure, NotARecordingError, Reader, naming
 from hcts.readers.recording import Part, PatientSource
 from hcts.readers.registry import reader_for
@@ -35,30 +37,24 @@ class NoSignalError(HctsError):
         self.labels = labels
 
 
+@dataclass
 class Cohort:
     """The patients in some inputs. Close it, or use `with`, to remove the files of split tables.
 
     Attributes:
         sources: One for each patient, in order of id.
         signals: The canonical names of the signals to be read.
-        labels: Every name of a signal in the inputs.
+        labels: The name of every signal in the sources' files.
         failures: Files that cannot be read.
         skipped: Files that are no recordings of these signals.
     """
 
-    def __init__(self, options: ReadOptions, scratch: str | None, subject: str):
-        self.options, self._subject = options, subject
-        self.sources: list[PatientSource] = []
-        self.signals: tuple[str, ...] = ()
-        self.labels: dict[str, None] = {}
-        self.failures: list[Failure] = []
-        self.skipped: list[Failure] = []
-        self._requests = signal_requests(options.signals)
-        self._parts: dict[str, list[Part]] = defaultdict(list)
-        self._named_by_stem: list[InputFile] = []
-        self._companions: set[str] = set()
-        self._untimed_labels: dict[str, None] = {}
-        self._spool = Spool(scratch)
+    sources: list[PatientSource]
+    signals: tuple[str, ...]
+    labels: list[str]
+    failures: list[Failure]
+    skipped: list[Failure]
+    _spool: Spool
 
     @cached_property
     def clock(self) -> Clock:
@@ -80,9 +76,31 @@ class Cohort:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _add_file(self, file: InputFile, among_others: bool) -> None:
-        # A shell expands `*` before we see it, so a table of outcomes among many files is no error either.
-        may_skip = file.listed or among_others
+
+class _Search:
+    """Sorts inputs, one by one, into patients' parts, failures and files to pass over."""
+
+    def __init__(self, options: ReadOptions, spool: Spool):
+        self.options, self.spool = options, spool
+        self.requests = signal_requests(options.signals)
+        self.parts: list[tuple[str, Part]] = []
+        self.failures: list[Failure] = []
+        self.skipped: list[Failure] = []
+        self.companions: set[str] = set()
+        self.named_by_stem: list[InputFile] = []
+        # The labels in the files that are read, in other recordings, and in tables without times.
+        self.used_labels: dict[str, None] = {}
+        self.other_labels: dict[str, None] = {}
+        self.untimed_labels: dict[str, None] = {}
+
+    def add_frame(self, frame: Any, default_patient: str) -> None:
+        with naming(_FRAME.url):
+            table = FrameTable(frame)
+            if not self.options.patient_column and "patient" not in map(role_of, table.columns):
+                table = FrameTable(table.frame.assign(patient=default_patient))
+            self._add(TableReader(_FRAME, self.options, table))
+
+    def add_file(self, file: InputFile, may_skip: bool) -> None:
         opened = None
         try:
             reader = reader_for(file)
@@ -90,113 +108,116 @@ class Cohort:
                 raise NotARecordingError("its format is unknown.")
             self._add(opened := (reader or TableReader)(file, self.options))
         except Exception as error:  # each format's library has its own
-            self._companions.update(error.companions if isinstance(error, BrokenRecordError) else ())
-            is_notes = file.suffix == ".txt" and opened is None
-            is_other = isinstance(error, NotARecordingError) or is_notes
+            if isinstance(error, BrokenRecordError):
+                self.companions.update(error.companions)
+            is_prose = file.suffix == ".txt" and opened is None and isinstance(error, HctsError)
+            is_other = isinstance(error, NotARecordingError) or is_prose
             (self.skipped if may_skip and is_other else self.failures).append(Failure.of(file.url, error))
 
     def _add(self, reader: Reader) -> None:
-        file = reader.file
-        self._companions.update(reader.companions)
-        (self.labels if reader.has_times or self.options.source_period else self._untimed_labels).update(
-            dict.fromkeys(reader.labels)
-        )
-        labels = match_signals(reader.labels, self._requests)
+        file, labels = reader.file, match_signals(reader.labels, self.requests)
+        self.companions.update(reader.companions)
+        is_timed = reader.has_times or self.options.source_period
+        seen = self.used_labels if labels else self.other_labels if is_timed else self.untimed_labels
+        seen.update(dict.fromkeys(reader.labels))
         if not labels:
-            raise NotARecordingError("it has " + missing_signals(list(self._requests), reader.labels))
+            raise NotARecordingError("it has " + missing_signals(list(self.requests), reader.labels))
         files = () if file is _FRAME else (file.url, *reader.companions)
-        patients = reader.first_patients() if isinstance(reader, TableReader) else []
+        patients = []
         if isinstance(reader, TableReader):
-            reader.time_columns()  # fails now, not in a worker
+            reader.time_columns()  # so that it fails now, not in a worker
+            patients = reader.first_patients()
             if len(patients) > 1 or file is _FRAME:
-                for patient, rows in self._spool.split(reader, list(dict.fromkeys(labels.values()))).items():
-                    self._parts[patient].append(Part(file.url, rows, labels, files, rows.size))
+                split = self.spool.split(reader, list(dict.fromkeys(labels.values())))
+                self.parts += [
+                    (each, Part(file.url, rows, labels, files, rows.size)) for each, rows in split.items()
+                ]
                 return
-        if not patients:
-            patients = [patient_of(file, self.options.patient_pattern)]
-            if patients == [file.stem]:
-                self._named_by_stem.append(file)
+        patient = patients[0] if patients else patient_of(file, self.options.patient_pattern)
+        if not patients and patient == file.stem:
+            self.named_by_stem.append(file)
         size = file.size + sum(InputFile(url).stored_size() for url in reader.companions)
-        self._parts[patients[0]].append(Part(file.url, reader, labels, files, size))
+        self.parts.append((patient, Part(file.url, reader, labels, files, size)))
 
-    def _drop_companions(self) -> None:
-        """Forget files that turned out to belong to another, such as the segments of a WFDB record."""
-        if not self._companions:
-            return
-        own = {
-            p: [part for part in parts if part.name not in self._companions]
-            for p, parts in self._parts.items()
-        }
-        self._parts = {patient: parts for patient, parts in own.items() if parts}
-        self.failures = [failure for failure in self.failures if failure.file not in self._companions]
-        self.skipped = [skipped for skipped in self.skipped if skipped.file not in self._companions]
+    def cohort(self, subject: str, again: bool) -> Cohort:
+        # A file may turn out to belong to another, as the segments of a WFDB record do.
+        failures, skipped = (
+            [each for each in found if each.file not in self.companions]
+            for found in (self.failures, self.skipped)
+        )
+        parts: dict[str, list[Part]] = defaultdict(list)
+        for patient, part in self.parts:
+            if part.name not in self.companions:
+                parts[patient].append(part)
+        found = {name for own in parts.values() for part in own for name in part.labels}
+        if not found and failures:
+            others = f" {len(failures) - 1:,} more of the files failed too." * (len(failures) > 1)
+            raise HctsError(f"{failures[0]}{others}")
+        if not found or (self.options.signals and not again):
+            self._require_signals(found, subject)
+        if len(parts) == 1 and not again:
+            self._refuse_shared_stem()
+        signals = tuple(name for name in self.requests if name in found or self.options.signals)
+        sources = [PatientSource(patient, signals, tuple(own)) for patient, own in sorted(parts.items())]
+        return Cohort(sources, signals, list(self.used_labels), failures, skipped, self.spool)
 
-    def _finish(self) -> None:
-        self._drop_companions()
-        found = {name for parts in self._parts.values() for part in parts for name in part.labels}
-        absent = [name for name in self._requests if name not in found]
-        if not found and self.failures:
-            others = f" {len(self.failures) - 1:,} other files failed too." if len(self.failures) > 1 else ""
-            raise HctsError(f"{self.failures[0]}{others}")
-        labels = list(self.labels or self._untimed_labels)
-        if not found and not labels:
+    def _require_signals(self, found: set[str], subject: str) -> None:
+        timed = list(self.used_labels | self.other_labels)
+        if not timed and not self.untimed_labels:
             raise HctsError(f"No recording was found; {self.skipped[0]}")
-        if not found or (absent and self.options.signals):
-            asked = [self._requests[name] or name for name in absent]
-            raise NoSignalError(f"{self._subject} has {missing_signals(asked, labels)}", list(self.labels))
-        stems = self._named_by_stem
-        if len(self._parts) == 1 and len({posixpath.dirname(file.url) for file in stems}) > 1:
-            raise HctsError(
-                f"Every recording is called {stems[0].stem}, which would make them one patient; take the patient "
-                "from the folder with --patient-pattern '([^/]+)/[^/]+$'."
+        if absent := [label or name for name, label in self.requests.items() if name not in found]:
+            raise NoSignalError(
+                f"{subject} has {missing_signals(absent, timed or list(self.untimed_labels))}", timed
             )
-        self.signals = tuple(name for name in self._requests if name in found)
-        self.sources = [
-            PatientSource(p, self.signals, tuple(parts)) for p, parts in sorted(self._parts.items())
-        ]
 
-    def _log(self) -> None:
-        count, patients = len(self.sources), listing((source.patient for source in self.sources), 5)
-        log.info(f"Found {count:,} patient{'s' * (count != 1)} ({patients}) with {listing(self.signals)}.")
-        if self.skipped:
-            names = listing((posixpath.basename(skipped.file) for skipped in self.skipped), 5)
-            log.info(f"Passed over files that hold no {' or '.join(self._requests)}: {names}.")
+    def _refuse_shared_stem(self) -> None:
+        if len({posixpath.dirname(file.url) for file in self.named_by_stem}) > 1:
+            raise HctsError(
+                f"Every recording is called {self.named_by_stem[0].stem}, which would make them one patient; "
+                "take the patient from the folder with --patient-pattern '([^/]+)/[^/]+$'."
+            )
 
 
 def find_patients(
-    inputs: Inputs, options: ReadOptions | None = None, scratch: str | os.PathLike[str] | None = None
+    inputs: Inputs,
+    options: ReadOptions | None = None,
+    scratch: str | os.PathLike[str] | None = None,
+    again: bool = False,
 ) -> Cohort:
     """Find the patients and signals in `inputs`, reading no more than it takes.
 
-    Tables of several patients are split at once. Those too large for memory go to `scratch`, a folder or URL
-    that every worker must be able to read; by default it is the system's temporary folder.
+    Args:
+        inputs: Paths, folders, globs, fsspec URLs or DataFrames.
+        options: How to read them.
+        scratch: Where a table of several patients is split if it is too large for memory: a folder or URL
+            that every worker can read. By default, the system's temporary folder.
+        again: The inputs are some of those of an earlier run, so nothing is logged and they may lack a signal.
     """
-    is_single = isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns")
-    given = [inputs] if is_single else list(inputs)
-    frames = [each for each in given if hasattr(each, "columns")]
-    files = list_files([each for each in given if not hasattr(each, "columns")])
-    if not frames and not files:
+    given = [inputs] if isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns") else list(inputs)
+    if not given:
         raise HctsError("No input was given.")
-    options = options or ReadOptions()
-    cohort = Cohort(
-        options,
-        os.fspath(scratch) if scratch else None,
-        os.fspath(given[0]) if len(given) == 1 and files else "The input",
-    )
+    files = one_file_a_record(list_files([each for each in given if not hasattr(each, "columns")]))
+    search = _Search(options or ReadOptions(), Spool(os.fspath(scratch) if scratch else None))
     try:
-        for number, frame in enumerate(frames, 1):
-            with naming(_FRAME.url):
-                table = FrameTable(frame)
-                if not options.patient_column and "patient" not in map(role_of, table.columns):
-                    table = FrameTable(table.frame.assign(patient=str(number)))
-                cohort._add(TableReader(_FRAME, options, table))
+        for number, frame in enumerate((each for each in given if hasattr(each, "columns")), 1):
+            search.add_frame(frame, default_patient=str(number))
         with progress("Finding patients", len(files)) as advance:
             for file in files:
-                cohort._add_file(file, among_others=len(files) > 1)
+                # A shell expands `*` before we see it, so outcomes among many files are no error either.
+                search.add_file(file, may_skip=file.listed or len(files) > 1)
                 advance(1)
-        cohort._finish()
+        cohort = search.cohort(os.fspath(given[0]) if len(given) == 1 and files else "The input", again)
     except BaseException:
-        cohort.close()
+        search.spool.close()
         raise
-    cohort._log()
+    if not again:
+        _log(cohort)
     return cohort
+
+
+def _log(cohort: Cohort) -> None:
+    count, patients = len(cohort.sources), listing((source.patient for source in cohort.sources), 5)
+    log.info(f"Found {count:,} patient{'s' * (count != 1)} ({patients}) with {listing(cohort.signals)}.")
+    if cohort.skipped:
+        names = listing((posixpath.basename(skipped.file) for skipped in cohort.skipped), 5)
+        log.info(f"Passed over files without these signals: {names}.")

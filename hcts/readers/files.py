@@ -19,6 +19,7 @@ import fsspec
 from hcts.errors import HctsError
 from hcts.readers.names import role_of
 
+_MANIFEST = "_manifest.json"  # marks a store of features, which may lie among the recordings
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip", ".zst": "zstd"}
 
 
@@ -154,12 +155,18 @@ def _expand(given: str) -> list[InputFile]:
         return found if is_local else filesystem.unstrip_protocol(found)
 
     def files_under(folder: str) -> list[InputFile]:
+        found = filesystem.find(folder, detail=True)
+        stores = tuple(
+            name.removesuffix(_MANIFEST) for name in found if posixpath.basename(name) == _MANIFEST
+        )
         return [
             InputFile(
                 url_of(name), filesystem.size(name) if info.get("islink") else info["size"], listed=True
             )
-            for name, info in sorted(filesystem.find(folder, detail=True).items())
-            if not _is_hidden(posixpath.relpath(name, folder)) and not filesystem.isdir(name)
+            for name, info in sorted(found.items())
+            if not _is_hidden(posixpath.relpath(name, folder))
+            and not name.startswith(stores)
+            and (info["type"] == "file" or filesystem.isfile(name))
         ]
 
     if filesystem.isfile(path):

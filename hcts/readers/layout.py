@@ -16,9 +16,12 @@ _NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[-+\d.,:/ eETZ]*(?:[AP]M)?")
 _COMMENT = re.compile(r"(#|%|//)(\s|$)|#[^\d]|%%")
 _FOOTER_WORDS = re.compile(
     r"(?i)[-=*_\W]*((grand )?totals?|sum|mean|average|median|count|end( of .*)?|eof|generated|exported|printed|"
-    r"created|source|notes?|page|\d+ (rows?|records?))(?![\w-])|[-=*_]{4,}|\x1a"
+    r"created|source|notes?|page|\d+ (rows?|records?))(?![\w-])|[^\w\s]{3,}|_{3,}|\x1a"
 )
-_UNIT = re.compile(r"(?i)[(\[].*[)\]]|%|bpm|.*/min|mmhg|mv|s|ms|secs?|seconds|min|h|hh:mm.*|yyyy.*|units?")
+_UNIT = re.compile(
+    r"(?i)[(\[].*[)\]]|-|%|bpm|.*/min|mmhg|mv|\N{DEGREE SIGN}c|k?g|[cm]m|[shd]|ms|min|(sec|second|hour|day|week|year|unit)s?"
+    r"|(hh|yyyy|dd|mm)[-:/.].*"
+)
 
 
 @dataclass(frozen=True)

@@ -52,14 +52,14 @@ _UNIT_WORDS = {*_TIME_UNITS, "bpm", "beats", "per", "pct", "perc", "percent", "m
 }
 
 
-def _words(label: str) -> list[str]:
+def words_of(label: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).casefold())
 
 
 @lru_cache(maxsize=4096)
 def _key(label: str) -> str:
     """`label` without case, separators or units: `Heart rate (bpm)` gives `heartrate`."""
-    words = _words(re.sub(r"\(.*?\)|\[.*?\]", " ", label)) or _words(label)
+    words = words_of(re.sub(r"\(.*?\)|\[.*?\]", " ", label)) or words_of(label)
     while len(words) > 1 and words[-1] in _UNIT_WORDS:
         words.pop()
     return "".join(words)
@@ -82,12 +82,12 @@ def signal_role(name: str) -> str | None:
 
 def time_unit_in(label: str) -> str | None:
     """The unit that a time column's name states, as in `Time [ms]`."""
-    return next((_TIME_UNITS[word] for word in reversed(_words(label)) if word in _TIME_UNITS), None)
+    return next((_TIME_UNITS[word] for word in reversed(words_of(label)) if word in _TIME_UNITS), None)
 
 
 def says_utc(label: str) -> bool:
     """Whether a time column's name states that it is in UTC."""
-    return not {"utc", "gmt"}.isdisjoint(_words(label))
+    return not {"utc", "gmt"}.isdisjoint(words_of(label))
 
 
 def listing(names: Iterable[str], limit: int = 30) -> str:
@@ -99,7 +99,7 @@ def listing(names: Iterable[str], limit: int = 30) -> str:
 
 def spelled_as(labels: Sequence[str], name: str) -> list[str]:
     """The labels that equal `name`, under the strictest comparison that finds any."""
-    for spelling in (str.strip, _words, _key):
+    for spelling in (str.strip, words_of, _key):
         if found := [label for label in labels if spelling(label) == spelling(name)]:
             return found
     return []
@@ -150,7 +150,7 @@ def match_signals(labels: Sequence[str], requests: dict[str, str | None]) -> dic
     for name, asked in requests.items():
         advice = f"--signals '{name}=LABEL'"
         label = find_label(labels, name, asked, advice)
-        if label is None and asked and name in _SIGNALS and _ROLES.get("".join(_words(asked))) == name:
+        if label is None and asked and name in _SIGNALS and _ROLES.get("".join(words_of(asked))) == name:
             label = find_label(labels, name, None, advice)
         if label is not None:
             matches[name] = label

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -15,7 +15,8 @@ from hcts.readers.clock import to_microseconds
 from hcts.readers.files import InputFile, LocalCopy
 from hcts.readers.layout import unique_names
 from hcts.readers.names import signal_role
-from hcts.readers.reader import BrokenRecordError, Reader, import_extra
+from hcts.readers.options import ReadOptions
+from hcts.readers.reader import BrokenRecordError, NotARecordingError, Reader, import_extra, naming
 from hcts.readers.signals import Signal, Stretch, Waveform
 
 ANNOTATORS = ("atr", "qrs", "qrsc", "ecg", "gqrs", "sqrs", "wqrs", "xqrs")
@@ -66,9 +67,16 @@ class _Segment:
 
 
 class WfdbReader(Reader):
-    """A record, named by its header. One that has no heart rate offers that of its beat annotations."""
+    """A record, named by any of its files. One that has no heart rate offers that of its beat annotations."""
 
-    suffixes = (".hea",)
+    suffixes = (".hea", ".dat", *(f".{suffix}" for suffix in ANNOTATORS))
+
+    def __init__(self, file: InputFile, options: ReadOptions):
+        if file.suffix != ".hea":
+            options = options if file.suffix == ".dat" else replace(options, beats=file.suffix)
+            if not (file := header_of(file)).exists():
+                raise NotARecordingError(f"it has no WFDB header {file.name} beside it.")
+        super().__init__(file, options)
 
     def find_labels(self) -> list[str]:
         header = _read_header(self.file)
@@ -144,6 +152,20 @@ class WfdbReader(Reader):
         return waveforms
 
 
+def header_of(file: InputFile) -> InputFile:
+    return file.beside(f"{file.stem}.hea")
+
+
+def one_file_a_record(files: list[InputFile]) -> list[InputFile]:
+    """`files` without the data and annotations of the records whose headers are among them."""
+    headers = {file.url for file in files if file.suffix == ".hea"}
+    return [
+        file
+        for file in files
+        if file.suffix not in WfdbReader.suffixes[1:] or header_of(file).url not in headers
+    ]
+
+
 def _read_header(file: InputFile) -> Any:
     if not file.exists():
         raise HctsError(f"the header {file.name} is missing.")
@@ -177,8 +199,24 @@ def find_annotators(header: InputFile, named: str | None = None) -> list[str]:
     return [suffix.lstrip(".") for suffix in found]
 
 
-def beat_samples(header: InputFile, annotator: str) -> tuple[np.ndarray, float]:
-    """The sample numbers of the beats, without rhythm and artefact marks, and their rate in hertz."""
+def _read_annotations(header: InputFile, annotator: str) -> Any:
     copy = LocalCopy(header, [_annotations(header, annotator).url])
     annotations = import_extra("wfdb").rdann(posixpath.splitext(copy.path)[0], annotator)
+    if not annotations.fs:
+        raise HctsError(f"its rate is unknown without the header {header.name}.")
+    return annotations
+
+
+def beat_samples(header: InputFile, annotator: str) -> tuple[np.ndarray, float]:
+    """The sample numbers of the beats, without rhythm and artefact marks, and their rate in hertz."""
+    annotations = _read_annotations(header, annotator)
     return np.unique(annotations.sample[np.isin(annotations.symbol, _BEAT_SYMBOLS)]), annotations.fs
+
+
+def minute_labels(file: InputFile) -> dict[str, Any]:
+    """The columns of an outcome table from `.apn` annotations, each of which marks the minute that it starts."""
+    with naming(file.url):
+        annotations = _read_annotations(header_of(file), "apn")
+    start = annotations.sample / annotations.fs
+    is_apnea = np.array(annotations.symbol) == "A"
+    return {"patient": file.stem, "start": start, "end": start + 60, "label": is_apnea.astype(np.int64)}

@@ -13,7 +13,7 @@ from hcts.readers import tables
 from hcts.readers.cells import plain, to_ids, to_samples
 from hcts.readers.clock import DAY, NO_TIME, Clock, count_midnights, refuse_step_back, regular_times, to_utc
 from hcts.readers.files import InputFile
-from hcts.readers.names import find_label, listing, role_of, signal_requests
+from hcts.readers.names import find_label, listing, role_of, signal_requests, words_of
 from hcts.readers.options import ReadOptions
 from hcts.readers.reader import Reader
 from hcts.readers.signals import Signal, Waveform, join, require_size
@@ -95,7 +95,13 @@ class TableReader(Reader):
         self.value_column = roles.get("value")
         self.signal_column = self.value_column and roles.get("signal", roles.get("label"))
         if self.signal_column:
-            return self._distinct(self.signal_column)
+            # `hr` and `HR` in one column are one signal.
+            first: dict[tuple[str, ...], str] = {}
+            self.label_of = {
+                name: first.setdefault(tuple(words_of(name)), name)
+                for name in sorted(self._distinct(self.signal_column))
+            }
+            return list(first.values())
         keys = (self.options.patient_column, self.options.time_column)
         return [
             name for name in columns if role_of(name) not in ("patient", "time", "date") and name not in keys
@@ -182,7 +188,10 @@ class TableReader(Reader):
     def _narrow_values(
         self, chunk: pa.Table, labels: Sequence[str]
     ) -> tuple[pa.Table, dict[str, np.ndarray]]:
-        which = pc.index_in(to_ids(chunk[self.signal_column]), pa.array(labels, pa.string()))
+        wanted = {name: labels.index(label) for name, label in self.label_of.items() if label in labels}
+        which = pa.array(wanted.values()).take(
+            pc.index_in(to_ids(chunk[self.signal_column]), pa.array(wanted.keys()))
+        )
         chunk, which = chunk.filter(which.is_valid()), which.drop_null().to_numpy()
         values = to_samples(chunk[self.value_column], str(self.value_column), self.table.decimal)
         # A missing sample keeps its row, as infinity, so that it still counts as a tick of the source.

@@ -88,9 +88,9 @@ class TimeParser:
         microseconds = MICROSECONDS_IN[self.unit]
         if microseconds < MINUTE:
             return Stamps(to_microseconds(numbers, microseconds), self.numeric_clock)
-        # Fractions of a day or hour are rounded when saved, which would move samples that lie between two slots.
-        milliseconds = np.rint((numbers - _DAYS_AT_1970.get(self.unit, 0)) * (microseconds / 1000))
-        return Stamps(to_microseconds(milliseconds, 1000), self.numeric_clock)
+        seconds = (numbers - _DAYS_AT_1970.get(self.unit, 0)) * (microseconds / SECOND)
+        rounding = _rounding_of(numbers) * microseconds / SECOND
+        return Stamps(_without_rounding(seconds, rounding), self.numeric_clock)
 
     def _settle_unit(self, numbers: np.ndarray) -> None:
         typical = float(np.median(numbers[:: 1 + len(numbers) // 100])) if len(numbers) else 0.0
@@ -183,7 +183,7 @@ class TimeParser:
         }
         if not readings:
             bad = spellings[max(numbers.index(None) for numbers in days.values())]
-            raise HctsError(f"column {self.name} holds {bad!r}, which is not a date like the others.")
+            raise HctsError(f"column {self.name} holds {bad!r}, which is not a time or date like the others.")
         if len(readings) == 2 and days["dmy"] == days["mdy"]:
             return readings["dmy"]
         if len(readings) == 2:
@@ -198,6 +198,20 @@ class TimeParser:
             del readings[max(breaks, key=breaks.__getitem__)]
         self.date_order, dated = readings.popitem()
         return dated
+
+
+def _rounding_of(numbers: np.ndarray) -> float:
+    """Half a unit in the last decimal place that `numbers` were saved with."""
+    some = numbers[np.isfinite(numbers)][:1000]
+    return next((0.5 * 10.0**-places for places in range(10) if (some.round(places) == some).all()), 0.0)
+
+
+def _without_rounding(seconds: np.ndarray, rounding: float) -> np.ndarray:
+    """Microseconds from fractions of a day or hour, whose rounding would move samples between slots."""
+    whole = np.rint(seconds)
+    if rounding < 0.5 and not (np.abs(seconds - whole) > 1.01 * rounding).any():
+        return to_microseconds(whole)
+    return to_microseconds(np.rint(seconds * 1000), 1000)
 
 
 def _each(text: pa.Array, number_of: Callable[[str], int]) -> np.ndarray:

@@ -11,7 +11,7 @@ from hcts.errors import HctsError
 from hcts.readers.files import InputFile, one_file
 from hcts.readers.names import listing, spelled_as
 from hcts.readers.options import ReadOptions
-from hcts.readers.physionet import ANNOTATORS, beat_samples, find_annotators
+from hcts.readers.physionet import ANNOTATORS, beat_samples, find_annotators, header_of
 from hcts.readers.reader import naming
 from hcts.readers.registry import reader_for
 from hcts.readers.signals import Waveform
@@ -70,7 +70,7 @@ def read_beats(record: str | os.PathLike[str] | InputFile, annotator: str | None
     """
     file = record if isinstance(record, InputFile) else one_file(record)
     annotator = annotator or (None if file.suffix in (".hea", ".dat") else file.suffix)
-    header = file.beside(f"{file.stem}.hea")
+    header = header_of(file)
     with naming(file.url):
         found = find_annotators(header, annotator)
         if not found:

@@ -1,6 +1,5 @@
 """A recording's windows, made batch by batch."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ import numpy as np
 from hcts.durations import format_duration
 from hcts.errors import HctsError
 from hcts.readers import Clock, Recording
-from hcts.readers.clock import DAY, SECOND
+from hcts.readers.clock import SECOND
+from hcts.windows.daily import one_a_day
 from hcts.windows.grid import fill, snap
 from hcts.windows.settings import Windowing
 from hcts.windows.summary import format_period
@@ -66,6 +66,8 @@ class Windows:
             if (period := recording.periods[name]) > 0:
                 self.counts[f"rate: {name} every {format_period(period)}"] += 1
         self._numbers = self._choose()  # window i starts at origin + numbers[i] * step
+        if windowing.sample or self._step > self._window:
+            self._keep_only_chosen_samples()
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -90,7 +92,7 @@ class Windows:
             yield self._batch(numbers[begin : begin + size])
 
     def at(self, start: Any) -> Batch:
-        """The one window that starts at `start`, seconds or a timestamp, however few samples it holds."""
+        """The one window that starts at `start`, seconds or a timestamp."""
         if isinstance(start, int | float | np.integer | np.floating):
             time = round(float(start) * SECOND)
         else:
@@ -98,7 +100,7 @@ class Windows:
 
             time = int(pd.Timestamp(start).as_unit("us").asm8.view(np.int64))
         number, remainder = divmod(time - self._origin, self._step)
-        if remainder:
+        if remainder or number not in self._numbers:
             raise HctsError(f"No window of patient {self.patient} starts at {start}.")
         return self._batch(np.array([number]))
 
@@ -142,30 +144,21 @@ class Windows:
         self.counts["empty windows"] += int(np.ptp(numbers)) + 1 - len(numbers) if len(numbers) else 0
         if self.windowing.sample == "daily" and len(kept):
             self.counts["unsampled windows"] += len(kept)
-            kept = self._one_a_day(kept, usable_signals[usable_signals > 0])
+            kept = kept[
+                one_a_day(
+                    self.patient, kept * self._step, usable_signals[usable_signals > 0], self.windowing.seed
+                )
+            ]
             self.counts["unsampled windows"] -= len(kept)
         self.counts["windows"] += len(kept)
         self.counts["patients without windows"] += not len(kept)
         return kept
 
-    def _one_a_day(self, numbers: np.ndarray, usable_signals: np.ndarray) -> np.ndarray:
-        """For each day, a random window among those with the most usable signals.
-
-        A window's lot is a hash of the seed, the patient and its start, so no other day or patient affects it.
-        """
-        starts = numbers * self._step
-        key = hashlib.sha256(f"{self.windowing.seed} {self.patient}".encode()).digest()
-        lots = _mix(_mix(starts.view(np.uint64)) ^ np.uint64(int.from_bytes(key[:8], "little")))
-        days = starts // DAY
-        order = np.lexsort((lots, -usable_signals, days))
-        return numbers[order[np.unique(days, return_index=True)[1]]]
-
-
-def _mix(bits: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64 (Steele, Lea and Flood 2014)."""
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
-    return bits ^ (bits >> 31)
+    def _keep_only_chosen_samples(self) -> None:
+        first, stop = self._slot_ranges(self._numbers)
+        for name, (slots, samples) in self._grids.items():
+            is_used = slots < np.append(np.iinfo(np.int64).min, stop)[first.searchsorted(slots, side="right")]
+            self._grids[name] = slots[is_used], samples[is_used]
 
 
 def _too_slow(recording: Recording, period: float) -> str | None:
