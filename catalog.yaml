@@ -13,6 +13,7 @@ let:
   raw: varying(x)  # x, unless it is constant
   acf: autocorrelation_function(z)
   tau_ac: decorrelation_time(z)
+  tau_mi: information_time(z)
 
 # Sets that span families. `nicu` and `catch22` are declared entry by entry.
 sets:

@@ -1,0 +1,1 @@
+"""What samples tell of later ones, measured by mutual information."""

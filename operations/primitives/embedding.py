@@ -1,0 +1,34 @@
+"""Delay embedding: a series as a path through a space whose axes are delayed copies of it."""
+
+import numpy as np
+
+from hcts.kernels import Matrix, Series, kernel, operation
+
+
+@kernel
+def lagged_pair(x: Series, lag: int) -> tuple[Series, Series]:
+    """Views of x[t] and x[t + lag], of equal length; empty if the lag is too long."""
+    later = x[max(lag, 0) :]
+    return x[: len(later)], later
+
+
+@operation
+def delay_coordinates(x: Series, lag: int, dimension: int) -> Matrix:
+    """The points (x[t], x[t + lag], ...), one to a column; none if x is too short.
+
+    Each coordinate is a row, so that loops over the points vectorise.
+    """
+    points = max(len(x) - (dimension - 1) * lag, 0) if lag >= 0 and dimension >= 1 else 0
+    coordinates = np.empty((max(dimension, 0), points))
+    for axis in range(dimension):
+        delayed = x[axis * lag :]
+        for t in range(points):
+            coordinates[axis, t] = delayed[t]
+    return coordinates
+
+
+@operation
+def delay_embedding(x: Series, lag: int, dimension: int) -> Matrix | None:
+    """The same as `delay_coordinates`, but undefined if there are no points."""
+    coordinates = delay_coordinates(x, lag, dimension)
+    return coordinates if coordinates.shape[1] else None

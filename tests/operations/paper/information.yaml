@@ -1,0 +1,2 @@
+CO_RM_AMInformation: [CO_RM_AMInformation_1, CO_RM_AMInformation_15]
+IN_AutoMutualInfo: [IN_AutoMutualInfoStats_40_gaussian_ami1]
