@@ -47,8 +47,9 @@ class Benchmark:
     def summary(self) -> str:
         return (
             f"{self.features:,} features take {self.microseconds_per_window:,.1f} µs a window on one core: "
-            f"{self.microseconds_per_feature:.3g} µs a feature, {1e6 / self.microseconds_per_window:,.0f} windows "
-            f"a second.\nTimed on {self.windows:,} {self.data} windows of {self.length:,} samples. "
+            f"{self.microseconds_per_feature:.3g} µs a feature, "
+            f"{1e6 / self.microseconds_per_window:,.0f} windows a second.\n"
+            f"Timed on {self.windows:,} {self.data} windows of {self.length:,} samples. "
             f"Compiling and loading took {self.compile_seconds:.1f} s more."
         )
 
@@ -156,7 +157,7 @@ def bench(
 def time_calls(
     plan: Plan, first: np.ndarray, second: np.ndarray, period: float, rounds: int = _ROUNDS
 ) -> np.ndarray:
-    """Microseconds a window for each call of a plan: the best time of the whole, shared out by clock ticks."""
+    """Microseconds a window for each call: the whole plan's best time, shared out by clock ticks."""
     ticks = np.zeros((rounds, len(plan.program.calls)), np.int64)
     best = np.inf
     for counted in ticks:
@@ -171,4 +172,5 @@ def time_calls(
 def _machine() -> str:
     from numba.core.registry import cpu_target
 
-    return f"{cpu_target.target_context.codegen().magic_tuple()[1]}, {platform.system()}, Python {platform.python_version()}"
+    processor = cpu_target.target_context.codegen().magic_tuple()[1]
+    return f"{processor}, {platform.system()}, Python {platform.python_version()}"

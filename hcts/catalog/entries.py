@@ -53,7 +53,7 @@ def expand(entry: Section, graph: Graph, scope: Mapping[str, Any], family: str) 
 
 
 def _grid_points(grid: Section) -> Iterator[tuple[dict[str, str], dict[str, ast.expr]]]:
-    """Each combination of values: its labels for the name, and the expressions that its variables stand for."""
+    """Each combination of values: its labels, and the expressions that its variables stand for."""
     for choices in product(*(_axis(variable, values) for variable, values in grid.items())):
         variables = {name: parse(text) for _, bound in choices for name, text in bound.items()}
         yield {variable: label for variable, (label, _) in zip(grid, choices)}, variables
@@ -110,7 +110,7 @@ def _feature_name(stem: str, output: str) -> str:
 def _outputs(call: ast.expr, entry: Section, graph: Graph, scope: Mapping[str, Any]) -> list[Output]:
     index = None
     if isinstance(call, ast.Subscript):
-        call, index = call.value, graph.evaluate(call.slice, scope)
+        index, call = graph.evaluate(call.slice, scope), call.value
         if type(index) is not int or index < 0:
             raise HctsError(f"the index {index} is not a whole number from 0 up.")
     value = graph.evaluate(call, scope)

@@ -1,4 +1,4 @@
-"""Calls such as `quantile(sort(z), 0.9)`, checked and turned into a graph in which equal calls are one node."""
+"""Calls such as `quantile(sort(z), 0.9)`, checked and made a graph in which equal calls are one node."""
 
 import ast
 import operator
@@ -240,7 +240,7 @@ def _as_kind(value: Any, kind: Kind) -> Node | None:
         return Constant(value, kind) if all(type(member) in accepted for member in value) else None
     if not isinstance(kind, Scalar):
         return None
-    wanted = kind.python_type
+    wanted: Any = kind.python_type
     if issubclass(wanted, IntEnum) and isinstance(value, str):
         value = {name.lower(): member for name, member in wanted.__members__.items()}.get(value.lower())
     if type(value) is wanted or (wanted is float and type(value) is int):

@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from functools import cache
 
+from hcts.catalog.costs import cost_of
 from hcts.catalog.expressions import SECOND_ON_GRID, Call, Field, call_of, definition
 from hcts.kernels import Operation
 from hcts.kernels.fingerprint import digest
@@ -17,7 +18,7 @@ LENGTH_DEPENDENT = "length_dependent"
 
 @dataclass(eq=False, repr=False, slots=True)
 class Feature:
-    """`value` is a number or, with an `index`, an array. `cost` is microseconds for 300 samples, if known."""
+    """`value` is a number or, with an `index`, an array."""
 
     name: str
     value: Call | Field
@@ -28,7 +29,6 @@ class Feature:
     output: str = ""
     keywords: tuple[str, ...] = ()
     sets: tuple[str, ...] = ()
-    cost: float | None = None
 
     @property
     def call(self) -> Call:
@@ -44,6 +44,11 @@ class Feature:
     def bounds(self) -> Bounds:
         assert not isinstance(self.value.kind, Record)
         return self.value.kind.bounds
+
+    @property
+    def cost(self) -> float | None:
+        """Microseconds for a window of 300 samples if computed alone, where that has been measured."""
+        return cost_of(self.call)
 
     @property
     def formula(self) -> str:

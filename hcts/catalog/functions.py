@@ -1,21 +1,25 @@
 """Finding the functions that catalog files may call: the built-in operations, and a user's own."""
 
 import importlib.util
+import linecache
 import sys
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType, ModuleType
 
+import hcts
 from hcts.errors import HctsError
 from hcts.kernels import Operation
+
+ROOT = next(folder for folder in map(Path, hcts.__path__) if (folder / "catalog.yaml").is_file())
 
 _PACKAGE = "hcts.operations"
 _user_modules: set[str] = set()
 
 
-def built_in_operations(folder: Path) -> dict[str, Operation]:
+def built_in_operations() -> dict[str, Operation]:
     found: dict[str, Operation] = {}
-    for path in sorted(folder.glob("*/[!_]*.py")):
+    for path in sorted(ROOT.glob("operations/*/[!_]*.py")):
         module = import_module(f"{_PACKAGE}.{path.parent.name}.{path.stem}")
         for name, value in vars(module).items():
             if isinstance(value, Operation) and name[0] != "_" and found.setdefault(name, value) is not value:
@@ -29,12 +33,17 @@ def user_operations(path: Path) -> tuple[dict[str, Operation], list[Path]]:
     A function without a decorator is run as plain Python.
     """
     module, files = _import_afresh(path)
+    for file in files:
+        linecache.cache.pop(str(file), None)
     found = {}
     for name, value in vars(module).items():
         if isinstance(value, Operation):
             found[name] = value
         elif isinstance(value, FunctionType) and Path(value.__code__.co_filename) in files:
             found[name] = Operation(value, compiled=False)
+    # Taken now, while the files still hold the code that will run.
+    for operation in found.values():
+        _ = operation.definition
     return found, files
 
 

@@ -1,21 +1,21 @@
 """From catalog files to a `Catalog`."""
 
+import csv
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import hcts
 from hcts.catalog import document, entries, patterns
 from hcts.catalog.expressions import INPUTS, Call, Graph, parse
 from hcts.catalog.feature import Feature
-from hcts.catalog.functions import built_in_operations, user_operations
+from hcts.catalog.functions import ROOT, built_in_operations, user_operations
 from hcts.catalog.selection import Catalog
 from hcts.errors import HctsError
 from hcts.kernels import Operation
 
-ROOT = next(folder for folder in map(Path, hcts.__path__) if (folder / "catalog.yaml").is_file())
+TAGS_FILE = ROOT / "operations/generated/tags.csv"
 
 _KEYS = ("let", "operations", "omit", "sets", "keywords")
 _user_catalogs: dict[Path, Catalog] = {}
@@ -61,7 +61,7 @@ class _Builder:
         names = dict.fromkeys(feature.name for _, features in expanded for feature in features)
         with file.blamed():
             omitted = set(patterns.matching(file.get("omit", ""), names))
-        added = {}
+        added: dict[str, Feature] = {}
         for entry, features in expanded:
             with entry.blamed():
                 added |= {f.name: self._registered(f) for f in features if f.name not in omitted}
@@ -92,9 +92,17 @@ def _add_tag(features: Iterable[Feature], attribute: str, tag: str) -> None:
             setattr(feature, attribute, (*getattr(feature, attribute), tag))
 
 
+def _add_generated_tags(features: Mapping[str, Feature]) -> None:
+    with TAGS_FILE.open(encoding="utf-8", newline="") as file:
+        for name, sets, keywords in csv.reader(file):
+            if feature := features.get(name):
+                feature.sets += tuple(sets.split())
+                feature.keywords = tuple(dict.fromkeys([*feature.keywords, *keywords.split()]))
+
+
 @cache
 def _built_in() -> _Builder:
-    builder = _Builder(built_in_operations(ROOT / "operations"))
+    builder = _Builder(built_in_operations())
     top = document.read(ROOT / "catalog.yaml", "catalog.yaml")
     builder.scope = builder.shorthands(top)
     for pattern in patterns.words(top["include"]):
@@ -103,6 +111,7 @@ def _built_in() -> _Builder:
             with file.blamed():
                 file.allow_only(_KEYS)
             builder.add(file, family=path.parent.name)
+    _add_generated_tags(builder.catalog.features)
     builder.tag(top, builder.catalog.features)
     builder.catalog.not_in_set = {name: text.split() for name, text in top.section("not_in_set").items()}
     return builder

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hcts.catalog import patterns
+from hcts.catalog.costs import within_budget
 from hcts.catalog.feature import Feature
 from hcts.errors import HctsError, suggestion
 
@@ -15,6 +16,7 @@ Selection = str | Iterable[str] | None
 
 DEFAULT_SET = "nicu"
 _SEPARATOR = re.compile(r"[,\s]+(?![^{]*\})")
+_BUDGET = re.compile(r"cost<=?(\d+\.?\d*)(us|µs|ms)")
 
 
 class _Term(NamedTuple):
@@ -46,8 +48,8 @@ class Catalog:
     def select(self, features: Selection = None) -> list[Feature]:
         """The features that sets, names, store columns, keywords and glob patterns stand for.
 
-        Terms apply in turn, and one with a leading `-` takes features away. None stands for `nicu` and
-        the user's own features.
+        Terms apply in turn, and one with a leading `-` takes features away. `cost<2ms` keeps as many as
+        fit that time per window. None stands for `nicu` and the user's own features.
         """
         chosen: dict[Feature, None] = {}
         for term in self._terms(features):
@@ -92,7 +94,16 @@ class Catalog:
         if features is None:
             yield _Term(False, "", DEFAULT_SET, self.groups[DEFAULT_SET] + self.user_features)
             return
-        for term in terms(features):
+        listed = terms(features)
+        budgets = [budget for budget in map(_BUDGET.fullmatch, listed) if budget]
+        if budgets:
+            listed = [term for term in listed if not _BUDGET.fullmatch(term)] or ["all"]
+            yield from self._terms(listed)
+            wanted = self.select(listed)
+            limit = min(float(budget[1]) * (1000 if budget[2] == "ms" else 1) for budget in budgets)
+            yield _Term(True, "*", "cost", list(set(wanted) - set(within_budget(wanted, limit))))
+            return
+        for term in listed:
             prefix, name = "", term.removeprefix("-")
             # A few of hctsa's names hold a double underscore themselves.
             found = self._find(name) if "__" not in name or not name.startswith("*") else []

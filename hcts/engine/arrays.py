@@ -64,8 +64,12 @@ def as_windows(windows: Any) -> np.ndarray:
         if isinstance(windows, pd.DataFrame | pd.Series):
             windows = windows.to_numpy(np.float64, na_value=np.nan)
         elif np.ma.isMaskedArray(windows):
-            windows = windows.astype(np.float64).filled(np.nan)
-        array = np.asarray(windows).astype(np.float64, casting="same_kind", copy=False)
+            windows = np.ma.filled(windows.astype(np.float64), np.nan)
+        array = np.asarray(windows)
+        # None and pandas' NA come as objects. Text and complex numbers must not be cast.
+        if array.dtype == object:
+            array = np.where(pd.isna(array), np.nan, array).astype(np.float64)
+        array = array.astype(np.float64, casting="same_kind", copy=False)
     except (TypeError, ValueError):
         raise HctsError("windows must hold real numbers, with NaN for gaps, and be of one length.") from None
     if array.ndim not in (1, 2):
@@ -83,7 +87,7 @@ def hashable(features: Selection) -> str | tuple[str, ...] | None:
 def prepare(
     catalog: Catalog, features: str | tuple[str, ...] | None, paired: bool
 ) -> tuple[list[Plan], pd.Index, np.ndarray]:
-    """A plan for each number of signals, the columns as selected, and their positions in the plans' results."""
+    """A plan for each number of signals, the columns as selected, and their places in the results."""
     chosen = catalog.select(features)
     if not paired:
         named = set(catalog.named(features))

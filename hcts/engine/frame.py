@@ -12,7 +12,7 @@ WORD_BYTES = 8
 
 
 def to_words(kind: Kind, value: Any, keep_alive: list[np.ndarray]) -> list[int]:
-    """The words of a value. Those of an array point into memory that `keep_alive` must outlive them with."""
+    """The words of a value. Those of an array stay valid as long as `keep_alive` holds it."""
     if isinstance(kind, Record):
         members = zip(kind.fields, value, strict=True)
         return [word for (_, field), member in members for word in to_words(field, member, keep_alive)]

@@ -58,7 +58,7 @@ def run_windows(
     """Fill `values[feature, window]` and `reasons[feature, window]` for windows `start` to `stop`.
 
     The frame's inputs point at the rows of `buffers`: the measured samples, then each signal's grid.
-    `second` has no rows if there is one signal. A step that raises leaves numba's description in `exceptions`.
+    `second` has no rows if there is one signal. A step that raises leaves its description in `exceptions`.
     Each step's time is added to `ticks`, unless that is empty.
     """
     status = np.full(len(steps), np.uint8(Missing.GAP.value))
@@ -127,7 +127,7 @@ def _run_steps(
     values: np.ndarray,
     reasons: np.ndarray,
 ) -> None:
-    """Run the steps that are `due` on the loaded window, and read each one's features as soon as it is done."""
+    """Run the steps that are `due` on the loaded window, reading each one's features at once."""
     floats = frame.view(np.float64)
     before = clock_ticks() if len(ticks) else 0
     for index in range(len(steps)):
@@ -145,7 +145,7 @@ def _run_steps(
                     reason, exceptions[index] = Missing.ERROR.value, frame[EXCEPTION_WORD]
             status[index] = reason
 
-        failure = np.int64(status[index])
+        failure = int(status[index])
         for position in range(step.outputs, step.outputs_end):
             output = outputs[position]
             value, reason = np.nan, failure
@@ -171,7 +171,7 @@ def _run_steps(
 def _obstacle(step: np.record, lists: np.ndarray, frame: np.ndarray, status: np.ndarray) -> int:
     reason = 0
     for position in range(step.sources, step.owners):
-        reason = max(reason, np.int64(status[lists[position]]))
+        reason = max(reason, int(status[lists[position]]))
     if reason or not step.length_word:
         return reason
     if frame[step.length_word] < step.min_length:

@@ -36,7 +36,7 @@ def sorting_order(x: Series) -> Integers:
         index_bits = 2 * index_bits + 1
     order = np.empty(len(x), np.int64)
     for i in range(len(x)):
-        order[i] = (order_key(np.float64(x[i] + 0.0).view(np.int64)) & ~index_bits) | i
+        order[i] = (order_key(int(np.float64(x[i] + 0.0).view(np.int64))) & ~index_bits) | i
     sort_integers_in_place(order)
     for i in range(len(x)):
         order[i] &= index_bits

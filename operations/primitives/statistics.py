@@ -4,7 +4,7 @@ import numpy as np
 
 from hcts.kernels import Correlation, NonNegative, Series, kernel, operation
 
-_ALL_BUT_SIGN = np.int64(2**63 - 1)
+_ALL_BUT_SIGN = 2**63 - 1
 
 
 @operation(reorder=True)
