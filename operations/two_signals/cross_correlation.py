@@ -6,6 +6,7 @@ import numpy as np
 
 from hcts.kernels import Correlation, Correlations, Series, operation
 
+from ..primitives.clock import exact_slots, slots_within
 from ..primitives.statistics import dot, extremes, position_of
 from ..primitives.transforms import zscore
 
@@ -37,10 +38,10 @@ def zscore_with_zero_gaps(grid: Series) -> Series | None:
 def cross_correlations(first: Series, second: Series, period: float, reach: float) -> Correlations:
     """The cross-correlation at each lag from -`reach` to `reach` seconds, of two `zscore_with_zero_gaps`.
 
-    c(k) = sum first[t] second[t + k] / n, with n the number of slots; NaN at lags of n or more.
+    c(k) = sum first[t] second[t + k] / n, with n the number of slots, for lags under n.
     Fairchild et al., Pediatric Research 81:315, 2017.
     """
-    n, last = len(first), min(int(reach / period + 1e-9), len(first) - 1)
+    n, last = len(first), min(slots_within(reach, period), len(first) - 1)
     result = np.empty(2 * last + 1)
     for lag in range(last + 1):
         result[last + lag] = dot(first, second[lag:]) / n
@@ -59,3 +60,12 @@ def correlation_extremes(correlations: Series, period: float) -> CorrelationExtr
         max_lag=(position_of(correlations, greatest) - zero_lag) * period,
         min_lag=(position_of(correlations, least) - zero_lag) * period,
     )
+
+
+@operation
+def correlation_at_lag(correlations: Series, period: float, lag: float) -> Correlation:
+    """The cross-correlation with the second signal `lag` seconds later; NaN if off the grid."""
+    slots, zero_lag = exact_slots(lag, period), len(correlations) // 2
+    if slots is None:
+        return np.nan
+    return correlations[zero_lag + slots] if -zero_lag <= slots <= zero_lag else np.nan

@@ -1,0 +1,1 @@
+"""Measures that neonatal research uses for heart rate and oxygen saturation."""

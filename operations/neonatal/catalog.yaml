@@ -1,0 +1,36 @@
+operations:
+  - call: sample_asymmetry(x, median(sort(x)))
+    sets: nicu
+
+  - name: "{output}_capacity_{scale}s"
+    call: phase_rectified_capacities(x_grid, period, scale)
+    about: Mean change across the moments at which the series falls or rises over {scale} s
+    grid: {scale: [2, 10, 20]}
+    sets: nicu
+
+  - name: time_below_{level}
+    call: share_between(x, -inf, level)
+    about: Share of the measured time under {level} (bradycardia in a heart rate, hypoxaemia in SpO2)
+    grid: {level: [60, 70, 80, 85, 90, 95, 100, 120]}
+    keywords: threshold
+    sets: nicu
+
+  - name: time_above_{level}
+    call: share_between(x, level, inf)
+    about: Share of the measured time over {level} (tachycardia in a heart rate, hyperoxia in SpO2)
+    grid: {level: [97, 160, 180]}
+    keywords: threshold
+    sets: nicu
+
+  - name: episodes_below_{level}
+    call: episode_summary(spells_below(x_grid, level, period), x_grid, level, period, n)
+    about: Episodes of at least 4 s under {level} (bradycardias in a heart rate, desaturations in SpO2)
+    grid: {level: [70, 80, 85, 90, 100]}
+    keywords: threshold bradycardia desaturation
+
+# In a complete window the count is a multiple of the rate, which also serves windows with gaps.
+sets:
+  nicu: episodes_* -episodes_*_count
+
+keywords:
+  length_dependent: episodes_*_{count,depth,longest}
