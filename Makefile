@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
+
+.PHONY: demo test lint bench docs measure lock
+
+demo: .venv/installed
+	$(BIN)/hcts demo hcts-demo
+
+# Compiling first keeps the two test processes from each doing it.
+test: .venv/installed-dev .venv-sklearn-extra/installed
+	$(BIN)/hcts bench --features all --seconds 0 --rows 5
+	HCTS_SKLEARN_EXTRA_PYTHON=$(CURDIR)/.venv-sklearn-extra/bin/python $(BIN)/pytest -n 2 --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-peers .venv-aeon/installed
+	HCTS_AEON_PYTHON=$(CURDIR)/.venv-aeon/bin/python $(BIN)/pytest benchmarks $(BENCH_OPTIONS)
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build --strict
+
+measure: .venv/installed-dev
+	$(BIN)/python -m benchmarks.measure_catalog
+	$(BIN)/python -m benchmarks.hctsa_page
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --group peers \
+		--no-annotate --custom-compile-command "make lock" pyproject.toml -o requirements.lock
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/uv
+	$(INSTALL) --compile-bytecode --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable ".[all]" --group dev
+	touch $@
+
+.venv/installed-peers: .venv/installed-dev
+	$(INSTALL) --group peers
+	touch $@
+
+# Two references need older versions of NumPy or numba, so each has an environment of its own.
+.venv-%/installed: .ci/%.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 .venv-$*
+	$(BIN)/uv pip install --quiet --python .venv-$*/bin/python --requirement $<
+	touch $@
