@@ -25,6 +25,11 @@ KINDS = {
 }
 
 
+def check_kind(kind: str | None) -> None:
+    if kind is not None and kind not in KINDS:
+        raise HctsError(f"Events are ABD, apnea or BD, not {kind!r}{suggestion(kind, KINDS)}")
+
+
 @dataclass(frozen=True, repr=False)
 class EventLog:
     """Two tables of `patient`, `start` and `end`, with times as the recordings have them.
@@ -49,9 +54,8 @@ class EventLog:
 
     def timelines(self, kind: str | None = None, shortest: float = 0) -> dict[str, Timeline]:
         """By patient, the events of one `kind` that last `shortest` seconds, and the time that could show them."""
+        check_kind(kind)
         kind = kind or self.default_kind
-        if kind not in KINDS:
-            raise HctsError(f"Events are ABD, apnea or BD, not {kind!r}{suggestion(kind, KINDS)}")
         _, members, signals = KINDS[kind]
         watched = self.usable[signals].all(axis=1) & ~(self.usable["impedance"] & (kind == "BD"))
         events = self.events[self.events["duration"] >= shortest]
@@ -73,10 +77,10 @@ class EventLog:
             rows += [(patient, np.nan, start, end) for start, end in usable]
         return on_clock(pd.DataFrame(rows, columns=["patient", *columns]), self.clock, columns)
 
-    def write(self, folder: str | Path) -> list[str]:
+    def write(self, folder: str | Path, kind: str | None = None) -> list[str]:
         """Write `events.csv`, `usable.csv` and `outcomes.csv`, and return their names."""
         Path(folder).mkdir(parents=True, exist_ok=True)
-        tables = {"events.csv": self.events, "usable.csv": self.usable, "outcomes.csv": self.outcomes()}
+        tables = {"events.csv": self.events, "usable.csv": self.usable, "outcomes.csv": self.outcomes(kind)}
         for name, table in tables.items():
             write_csv(table, Path(folder) / name)
         return list(tables)
@@ -106,6 +110,7 @@ def read_events(events: EventLog | Table, usable: Table | None = None, **time_op
             Path(events) / "usable.csv" if usable is None else usable,
         )
     if usable is None:
+        read_table(events)  # so that a wrong path is reported as such
         raise HctsError("A table of events needs a table of usable time beside it (--usable).")
     stretches = read_intervals(usable, **time_options)
     found = read_intervals(events, Clock.of(stretches["start"]), **time_options)

@@ -11,11 +11,15 @@ import pandas as pd
 from hcts.apnea.estimation import FORMS, Estimate, estimate
 from hcts.apnea.event_log import KINDS, EventLog, Table, read_events
 from hcts.apnea.infants import AGES, read_infants
+from hcts.apnea.limits import (
+    MERGE_BRADYCARDIAS_WITHIN,
+    MERGE_PAUSES_WITHIN,
+    SHORTEST_BRADYCARDIA,
+    SHORTEST_EVENT,
+)
 from hcts.apnea.mixture import MAX_TERMS, bic, fit_mean_duration, fit_mixtures, r_squared
-from hcts.apnea.model import SHORTEST_EVENT, BreathingModel
-from hcts.apnea.pauses import MERGE_WITHIN
+from hcts.apnea.model import BreathingModel
 from hcts.apnea.spells import Spells, to_spells
-from hcts.apnea.vitals import MERGE_BRADYCARDIAS_WITHIN, SHORTEST_BRADYCARDIA
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
@@ -204,7 +208,7 @@ def _choose_terms(
         return None, pd.DataFrame(columns=["terms", "log_likelihood", "bic", "r_squared"])
     # Events from elsewhere may not have been merged as ours are.
     dead_time = gaps.length[gaps.complete].min(
-        initial=MERGE_BRADYCARDIAS_WITHIN if kind == "BD" else MERGE_WITHIN
+        initial=MERGE_BRADYCARDIAS_WITHIN if kind == "BD" else MERGE_PAUSES_WITHIN
     )
     mixtures = fit_mixtures(gaps, float(dead_time), terms or MAX_TERMS)
     comparison = pd.DataFrame(

@@ -125,13 +125,15 @@ def band_power(signal: Samples, low: float = 0.5, high: float = 2.0) -> float:
     return float(density[(frequencies >= low) & (frequencies <= high)].sum() * frequencies[1])
 
 
-def breathing_rates(impedance: Samples) -> np.ndarray:
+def breathing_rates(impedance: Samples, beats: np.ndarray) -> np.ndarray:
     """Breaths per minute in each complete half minute: the peak of the spectrum, tilted against drift."""
     length = round(30 * impedance.rate)
-    pieces = impedance.values[: len(impedance.values) // length * length].reshape(-1, length)
-    pieces = pieces[np.ptp(pieces, axis=1) > 0]
-    if not len(pieces):
+    whole = len(impedance.values) // length * length
+    is_alive = np.ptp(impedance.values[:whole].reshape(-1, length), axis=1) > 0
+    if not is_alive.any():
         return np.empty(0)
+    notched = without_heartbeat(impedance._replace(values=impedance.bridged()), beats)
+    pieces = notched[:whole].reshape(-1, length)[is_alive]
     frequencies, density = periodogram(pieces, impedance.rate, window="hann", detrend="linear")
     band = (frequencies > 0.11) & (frequencies < 2)
     return 60 * frequencies[band][np.argmax(density[:, band] * frequencies[band], axis=1)]

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import logm
 
+from hcts.apnea.limits import SHORTEST_EVENT
 from hcts.apnea.mixture import GapMixture
 from hcts.durations import DAY, HOUR, MINUTE
 from hcts.errors import HctsError
 from hcts.screening.model_file import read_model, write_model
-
-SHORTEST_EVENT = 10.0  # seconds
 
 
 @dataclass(frozen=True, eq=False)

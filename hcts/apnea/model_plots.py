@@ -62,7 +62,7 @@ def plot_gaps(model: BreathingModel, gaps: Runs) -> Figure:
 
 def plot_states(models: Mapping[str, BreathingModel]) -> Figure:
     """A diagram of each model. An arrow's width is the chance that its state is left that way."""
-    with canvas((3.5 * len(models), 3.6), 1, len(models), squeeze=False) as (figure, panels):
+    with canvas((3.5 * len(models), 3.9), 1, len(models), squeeze=False) as (figure, panels):
         for axes, (title, model) in zip(panels[0], models.items()):
             angles = np.pi / 2 + 2 * np.pi * (1 + np.arange(len(model.states))) / len(model.states)
             places = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -89,7 +89,7 @@ def plot_infants_by_age(counts: pd.DataFrame) -> Figure:
         axes.set(xlabel=_AGE, ylabel="Infants with usable time")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if len(bars) > 1:
-            label_legend(axes, bars, list(counts))
+            label_legend(axes, bars, list(counts), loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
@@ -107,6 +107,9 @@ def plot_rates_by_age(by_age: Mapping[int, Estimate], states: list[str]) -> Figu
                 axes.set(title=f"Leaving {source} (per hour)", yscale="log", xlabel=_AGE)
             _with_intervals(occupancy, table, "occupancy", target, 100, color=color, label=target)
         occupancy.set(title="Time in each state (%)", yscale="log", xlabel=_AGE)
+        for axes in panels.flat[: len(states) + 1]:  # whole decades, or a narrow range would have no ticks
+            low, high = np.log10(axes.get_ylim())
+            axes.set_ylim(10 ** np.floor(max(low, high - 6)), 10 ** np.ceil(high))
         figure.legend(title="To, or in", loc="outside right upper")
     return figure
 

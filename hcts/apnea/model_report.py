@@ -32,11 +32,7 @@ def fit_report(result: BreathingFit) -> Report:
         return report
 
     model = overall.model
-    facts |= {
-        "Events a day": _spell(overall, "events_per_day"),
-        "Mean duration (s)": _spell(overall, "mean_duration"),
-        "Burden (s a day)": _spell(overall, "burden"),
-    }
+    facts["Burden (s a day)"] = f"{model.burden:.3g}"
     report.answer(
         f"Events come {model.events_per_day:.3g} times a day, and last {model.mean_duration:.1f} s on average.",
         f"The time between them is fitted with {len(model.gaps.weights)} breathing state(s), with time constants of "
@@ -98,7 +94,7 @@ def _distributions(report: Report, result: BreathingFit, model: BreathingModel) 
     terms = result.terms.assign(bic=result.terms["bic"] - result.terms["bic"].min())
     report.table(
         terms.set_axis(["Terms", "Log-likelihood", "BIC above the best", "R²"], axis=1),
-        "Mixtures of gaps. BIC chooses the number of terms unless it is given; R² is high for almost any.",
+        "Mixtures of gaps. BIC chooses the number of terms unless it is given; the paper used R².",
         formats={"Log-likelihood": ",.1f", "BIC above the best": ",.1f", "R²": ".4f"},
     )
 
@@ -176,7 +172,7 @@ def _ages(report: Report, result: BreathingFit, model: BreathingModel) -> None:
 
 
 def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
-    discharge, source = result.discharge, "all the usable time"
+    discharge, basis, source = result.discharge, result.overall, "all the usable time"
     if discharge:
         report.section(
             "Before discharge",
@@ -184,7 +180,7 @@ def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
             f"of their last {plots.spell_time(result.settings['before_discharge'])} before going home.",
         )
     if discharge and discharge.model:
-        model, source = discharge.model, "the days before discharge"
+        model, basis, source = discharge.model, discharge, "the days before discharge"
         report.table(_state_table(discharge, model), f"Events a day: {_spell(discharge, 'events_per_day')}.")
         report.figure(
             plots.plot_durations(model, discharge.spells.apneas),
@@ -198,7 +194,7 @@ def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
         f"From the model of {source}, supposing that the infant matures no further.",
     )
     report.warning(
-        f"The longest event seen lasted {result.overall.spells.apneas.length.max():.0f} s. Beyond it, risks are "
+        f"The longest event there lasted {basis.spells.apneas.length.max():.0f} s. Beyond it, risks are "
         "extrapolation, and their intervals allow for sampling error alone. They are for research, not for care."
     )
     report.figure(

@@ -8,10 +8,9 @@ import pandas as pd
 
 from hcts.apnea.impedance import INFANT_HIGH_PASS, STEP, WINDOW, apnea_probability, band_power, on_grid
 from hcts.apnea.intervals import NO_INTERVALS, Intervals, lengths, true_runs, union
+from hcts.apnea.limits import MERGE_PAUSES_WITHIN
 from hcts.apnea.samples import Samples
 from hcts.apnea.usable import usable_steps
-
-MERGE_WITHIN = 3.0  # seconds; so no gap between events is shorter
 
 
 class Trace(NamedTuple):
@@ -73,6 +72,6 @@ def weighted_pauses(probability: Samples) -> np.ndarray:
     kept = (durations >= 5) | has_neighbour
     spans, durations = spans[kept], durations[kept]
 
-    merged = union(spans, bridge=MERGE_WITHIN)
+    merged = union(spans, bridge=MERGE_PAUSES_WITHIN)
     pause = np.searchsorted(merged[:, 0], spans[:, 0], side="right") - 1
     return np.column_stack([merged, np.bincount(pause, durations, len(merged))])

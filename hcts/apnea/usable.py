@@ -14,11 +14,11 @@ from hcts.apnea.impedance import (
     window_mean,
 )
 from hcts.apnea.intervals import Intervals, contains, true_runs, union
+from hcts.apnea.limits import SHORTEST_STRETCH
 from hcts.apnea.samples import Samples
 
-SHORTEST_STRETCH = 90.0
 _FLAT = 3.0  # seconds at one value
-_SETTLING = 2.0  # seconds given up on either side of a dead lead, for the jump as it comes off or on
+_SETTLING = 3.0  # seconds given up on either side of a dead lead, for the jump as it comes off or on
 
 
 def usable_steps(
@@ -30,21 +30,24 @@ def usable_steps(
     times = impedance.start + STEP * np.arange(round((impedance.end - impedance.start) / STEP))
     present = window_mean(np.isfinite(impedance.values), impedance.rate) >= 0.9 - 1e-9
     flat = true_runs(np.diff(impedance.values) == 0, _FLAT * impedance.rate) / impedance.rate
-    dead = np.vstack([flat, *_detached(impedance, beats, times, high_pass)])
+    varying = present & ~contains(flat, times - impedance.start)
+    dead = np.vstack([flat, *_detached(impedance, beats, times, varying, high_pass)])
     dead = impedance.start + dead + np.array([-_SETTLING, _SETTLING])
     usable = present & ~contains(union(np.vstack([dead, excluded])), times)
     return true_runs(usable, (SHORTEST_STRETCH - WINDOW) / STEP)
 
 
 def _detached(
-    impedance: Samples, beats: Sequence[np.ndarray], times: np.ndarray, high_pass: float
+    impedance: Samples, beats: Sequence[np.ndarray], times: np.ndarray, varying: np.ndarray, high_pass: float
 ) -> list[Intervals]:
     """Seconds from the start in which the lead shows something, but not a living chest."""
     signal = high_passed(impedance.bridged(), impedance.rate, high_pass)
     size = moving_sd(signal, impedance.rate)
-    usual = usual_level(size)
+    usual = np.zeros(len(size))
+    for first, stop in true_runs(varying):
+        usual[first:stop] = usual_level(size[first:stop])
     # Successive samples of white noise differ by √2 SD; those of breathing or a heartbeat, by far less.
-    noise = moving_sd(np.diff(signal, prepend=signal[0]), impedance.rate) > size
+    noise = moving_sd(np.diff(signal, prepend=signal[0]), impedance.rate) > np.where(varying, size, np.inf)
     signs = [
         (size < 0.01 * usual, 20.0),  # too quiet even for the cardiac artifact
         (size < 0.15 * usual, 180.0),

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from hcts.apnea.intervals import Intervals, intersect, lengths, time_covered, union
-from hcts.apnea.model import SHORTEST_EVENT
+from hcts.apnea.limits import (
+    MERGE_BRADYCARDIAS_WITHIN,
+    SHORTEST_BRADYCARDIA,
+    SHORTEST_EVENT,
+    SHORTEST_STRETCH,
+)
 
 BRADYCARDIA, DESATURATION = 100.0, 80.0  # bpm, %
 # How long after a pause's onset, or after its end, each fall may come (Clark et al. 2016).
 _BRADYCARDIA_LAGS, _DESATURATION_LAGS = (50.0, 25.0), (55.0, 38.0)
-SHORTEST_BRADYCARDIA = 3.5  # seconds: two samples of a monitor, allowing for jitter in their times
-MERGE_BRADYCARDIAS_WITHIN = 10.0
 _HOLD = 2.0  # seconds for which a monitor's value stands
 _LONGEST_DROPOUT = 10.0
 
@@ -81,7 +84,8 @@ def _claim_once(falls: Intervals, searched: Intervals) -> np.ndarray:
 
 
 def both_measured(heart_rate: Vital, spo2: Vital) -> Intervals:
-    return intersect(heart_rate.measured(), spo2.measured())
+    stretches = intersect(heart_rate.measured(), spo2.measured())
+    return stretches[lengths(stretches) >= SHORTEST_STRETCH]
 
 
 def bradycardia_desaturations(heart_rate: Vital, spo2: Vital) -> pd.DataFrame:

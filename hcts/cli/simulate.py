@@ -6,8 +6,8 @@ from typer import Argument, Option, echo
 
 def simulate(
     directory: Annotated[Path, Argument(metavar="DIR", help="Where to write recordings/ and the tables.")],
-    patients: Annotated[int, Option(help="The number of infants.")] = 120,
-    days: Annotated[float, Option(help="The mean stay of a survivor.")] = 24,
+    patients: Annotated[int | None, Option(help="The number of infants. [default: 120]")] = None,
+    days: Annotated[float | None, Option(help="The mean stay of a survivor. [default: 24]")] = None,
     every: Annotated[
         str, Option(help="Record ten minutes this often; 10min records without a break.")
     ] = "6h",
@@ -18,6 +18,14 @@ def simulate(
     no_effect: Annotated[bool, Option("--no-effect", help="Plant nothing: the same as --effect 0.")] = False,
     seed: Annotated[int, Option(help="The same seed gives the same cohort.")] = 0,
     file_format: Annotated[str, Option("--format", help="parquet or csv, for the recordings.")] = "parquet",
+    waveforms: Annotated[
+        bool,
+        Option(
+            "--waveforms",
+            help="Write ECG and chest impedance with apneas instead: 8 infants of 3 hours, "
+            "unless --patients or --days say otherwise.",
+        ),
+    ] = False,
 ) -> None:
     """Write a simulated NICU cohort with known planted effects.
 
@@ -27,16 +35,23 @@ def simulate(
     """
     import hcts
 
-    hcts.simulate(
-        directory,
-        patients=patients,
-        days=days,
-        every=every,
-        sites=sites,
-        mortality=mortality,
-        sepsis=sepsis,
-        effect=0 if no_effect else effect,
-        seed=seed,
-        file_format=file_format,
-    )
+    size: dict = {
+        name: value for name, value in [("patients", patients), ("days", days)] if value is not None
+    }
+    if waveforms:
+        from hcts.simulation.waveforms import write_waveforms
+
+        write_waveforms(directory, seed=seed, **size)
+    else:
+        hcts.simulate(
+            directory,
+            every=every,
+            sites=sites,
+            mortality=mortality,
+            sepsis=sepsis,
+            effect=0 if no_effect else effect,
+            seed=seed,
+            file_format=file_format,
+            **size,
+        )
     echo(directory)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from hcts.durations import HOUR
+from hcts.durations import DAY
 from hcts.errors import HctsError
 from hcts.progress import progress
 from hcts.simulation.infants import ID_PREFIX
@@ -26,6 +26,11 @@ _WAVES = [
 ]
 _LEAD_GAINS = {"II": 1.0, "I": 0.6, "III": -0.5}
 _BIRTH = pd.Timestamp("2000-01-01", tz="UTC")
+_NOTICE = """Everything here was simulated by hcts. None of it is patient data.
+
+recordings/: ECG, chest impedance, HR and SpO2, from a birth on 2000-01-01
+pauses.csv: the true pauses in breathing, before each of which the SpO2 cycles for ten minutes
+"""
 
 
 class Waveforms(NamedTuple):
@@ -133,17 +138,25 @@ def _ecg(beats: np.ndarray, length: int, leads: int, rng: np.random.Generator) -
     }
 
 
-def write_waveforms(folder: str | Path, patients: int = 8, hours: float = 3, seed: int = 0) -> None:
+def write_waveforms(folder: str | Path, patients: int = 8, days: float = 0.125, seed: int = 0) -> None:
     """Write a recording per simulated infant under `folder/recordings`, and their true `pauses.csv`."""
-    if patients < 1 or not 0 < hours <= 48:
-        raise HctsError("Simulated waveforms need at least one patient, and at most 48 hours of each.")
+    if patients < 1 or seed < 0 or not 0.001 <= days <= 2:
+        raise HctsError(
+            "Simulated waveforms need a patient, 0.001 to 2 days of each, and a seed of 0 or more."
+        )
     recordings, truth = Path(folder) / "recordings", []
+    notice = Path(folder) / "SIMULATED.txt"
+    if (recordings.exists() or (Path(folder) / "pauses.csv").exists()) and not (
+        notice.exists() and notice.read_text() == _NOTICE
+    ):
+        raise HctsError(f"{folder} holds something other than simulated waveforms, so choose another folder.")
     recordings.mkdir(parents=True, exist_ok=True)
+    notice.write_text(_NOTICE)
     for earlier in recordings.glob(f"{ID_PREFIX}*.hdf5"):
         earlier.unlink()
     with progress("Simulating waveforms", patients) as advance:
         for number in range(1, patients + 1):
-            patient, waves = f"{ID_PREFIX}{number:03}", simulate_waveforms(hours * HOUR, seed=(seed, number))
+            patient, waves = f"{ID_PREFIX}{number:03}", simulate_waveforms(days * DAY, seed=(seed, number))
             write_recording(waves, recordings / f"{patient}.hdf5")
             truth += [(patient, *(_BIRTH + pd.to_timedelta(pause, "s"))) for pause in waves.pauses]
             advance(1)

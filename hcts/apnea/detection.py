@@ -1,0 +1,194 @@
+"""Apnea events and usable time from monitor files."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hcts.apnea.event_log import EventLog, Table, check_kind, on_clock
+from hcts.apnea.false_positives import EventFilter, load_filter
+from hcts.apnea.limits import SHORTEST_EVENT
+from hcts.apnea.scanning import Scan, Settings, scan_patient
+from hcts.apnea.sources import Choice, Source, find_sources
+from hcts.durations import DAY, HOUR, MINUTE, Duration, to_seconds
+from hcts.errors import HctsError
+from hcts.parallel import Workers
+from hcts.progress import progress
+from hcts.provenance import write_crate
+from hcts.readers import Inputs
+from hcts.readers.names import listing
+from hcts.tables import find_column, read_table, table_name
+from hcts.windows import split_settings
+
+log = logging.getLogger(__name__)
+
+_EVENT_COLUMNS = [
+    *("patient", "start", "end", "duration", "kind", "elapsed"),
+    *("lowest_hr", "lowest_spo2", "mean_probability", "band_power"),
+]
+
+
+def detect(
+    inputs: Inputs,
+    output: str | Path | None = None,
+    *,
+    high_pass: float | None = None,
+    shortest: Duration = SHORTEST_EVENT,
+    share_falls: bool = True,
+    event_filter: EventFilter | str | Path | None = None,
+    kind: str | None = None,
+    chunk: Duration = "6h",
+    workers: int | None = None,
+    scheduler: Any = None,
+    naming_authority: str | None = None,
+    **reading: Any,
+) -> EventLog:
+    """Find pauses in breathing, those with bradycardia and desaturation, and the time that could show them.
+
+    A patient with HR and SpO2 but no impedance gets events of bradycardia with desaturation instead.
+    One who cannot be read is left out, and named in the result's `failures`.
+
+    Args:
+        inputs: Files, folders, globs or URLs, or a DataFrame of vital signs.
+        output: A folder for `events.csv`, `usable.csv`, `outcomes.csv` and `report.html`.
+        high_pass: In hertz. By default 0.4, or 0.2 for a patient who breathes under 30 times a minute.
+        shortest: The least weighted duration of a pause that is listed.
+        share_falls: Whether one bradycardia or desaturation may serve two apneas.
+        event_filter: A filter from `train_filter`, or its file. The pauses that it rejects are dropped.
+        kind: The events in `outcomes.csv`: `ABD`, `apnea` or `BD`. By default the first that can be seen.
+        chunk: How much a task reads at once. It changes memory and speed, not the events.
+        workers: The number of threads.
+        scheduler: The address or client of a dask cluster.
+        naming_authority: The ARK naming authority of the output's identifier.
+        reading: The options of `open_sources`.
+    """
+    settings = Settings(high_pass, to_seconds(shortest), share_falls, to_seconds(chunk))
+    if high_pass is not None and not 0.02 <= high_pass <= 2:
+        raise HctsError(f"The high-pass must be from 0.02 to 2 Hz, not {high_pass:g}.")
+    if not MINUTE <= settings.chunk <= DAY:
+        raise HctsError("A chunk must last from 1min to 1d.")
+    check_kind(kind)
+    trained = None if event_filter is None else load_filter(event_filter)
+
+    scans: dict[str, Scan] = {}
+    with open_sources(inputs, **reading) as (sources, failures), Workers(workers, scheduler) as pool:
+        tasks = pool.ahead(pool.submit_divisible(scan_patient, source, settings) for source in sources)
+        with progress("Detecting", len(sources)) as advance:
+            for source, task in zip(sources, tasks):
+                try:
+                    scans[source.patient] = task.result()
+                except HctsError as error:
+                    failures.append(str(error))
+                advance(1)
+    result = _gather(scans, failures, trained)
+    if output is not None:
+        from hcts.apnea.event_plots import detection_report
+
+        files = result.write(output, kind)
+        detection_report(result, kind).write(Path(output) / "report.html")
+        used = settings._asdict() | {
+            "kind": kind or result.default_kind,
+            "filter": trained and asdict(trained),
+        }
+        write_crate(
+            output,
+            "apnea events",
+            files=[*files, "report.html"],
+            settings=used,
+            naming_authority=naming_authority,
+        )
+    return result
+
+
+@contextmanager
+def open_sources(
+    inputs: Inputs,
+    *,
+    impedance: str | None = None,
+    ecg: str | Sequence[str] | None = None,
+    beats: Table | None = None,
+    ventilation: Table | None = None,
+    rate: float | None = None,
+    **settings: Any,
+) -> Iterator[tuple[list[Source], list[str]]]:
+    """The patients in `inputs`, and a sentence for each file that cannot be read.
+
+    Args:
+        inputs: As for `detect`.
+        impedance: The name of the chest impedance, if it is not a usual one.
+        ecg: The names of the ECG leads. By default up to three are found.
+        beats: A table of `patient` and `time`, or the suffix of WFDB annotations, to use in place of the ECG.
+        ventilation: A table of `patient`, `start` and `end`, which is never usable time.
+        rate: The rate in hertz of tables that have no times.
+        settings: The readers' options, such as `patient_pattern` and `timezone`.
+    """
+    if rate is not None and not rate > 0:
+        raise HctsError(f"A rate must be above zero, not {rate:g}.")
+    is_suffix = isinstance(beats, str) and beats.lstrip(".").isalnum()
+    settings |= ({"beats": beats} if is_suffix else {}) | ({"source_period": 1 / rate} if rate else {})
+    leads = tuple(name.strip() for name in (ecg.split(",") if isinstance(ecg, str) else ecg or ()))
+    with find_sources(inputs, split_settings(**settings)[0], Choice(impedance, leads)) as (sources, failures):
+        for source, rows in _rows_of_each(sources, None if is_suffix else beats):
+            source.beats = rows
+        for source, rows in _rows_of_each(sources, ventilation):
+            source.ventilation = rows
+        yield sources, failures
+
+
+def _rows_of_each(sources: list[Source], table: Table | None) -> Iterator[tuple[Source, pd.DataFrame]]:
+    if table is None:
+        return
+    frame = read_table(table)
+    column = find_column(frame, "patient", required=len(sources) > 1)
+    if column is None:
+        column, frame = "patient", frame.assign(patient=sources[0].patient)
+    rows = frame.groupby(column).indices
+    if strangers := sorted(set(rows) - {source.patient for source in sources}):
+        log.warning(
+            "%s names patients who have no recording here: %s.", table_name(table), listing(strangers, 5)
+        )
+    for source in sources:
+        yield source, frame.iloc[rows.get(source.patient, [])]
+
+
+def _gather(scans: dict[str, Scan], failures: list[str], trained: EventFilter | None) -> EventLog:
+    if not scans:
+        raise HctsError(failures[0])
+    clock, patients_by_note = next(iter(scans.values())).clock, defaultdict(list)
+    for patient, scan in list(scans.items()):
+        failures += scan.failures
+        if scan.clock is not clock:
+            failures.append(
+                f"Patient {patient} has {scan.clock.description}, but others have {clock.description}."
+            )
+            del scans[patient]
+        for note in scan.notes:
+            patients_by_note[note].append(patient)
+    for note, patients in patients_by_note.items():
+        log.warning("Patients who %s: %s.", note, listing(patients, 5))
+
+    def joined(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        return on_clock(
+            pd.concat(tables, names=["patient"]).reset_index("patient").reset_index(drop=True), clock
+        )
+
+    events = joined({patient: scan.events for patient, scan in scans.items()}).reindex(columns=_EVENT_COLUMNS)
+    if trained:
+        events["filter_score"] = trained.score(events)
+        rejected = events["filter_score"] < trained.threshold
+        log.info("The filter rejected %d of %d pauses.", rejected.sum(), events["filter_score"].count())
+        events = events[~rejected].reset_index(drop=True)
+    result = EventLog(
+        events, joined({patient: scan.usable for patient, scan in scans.items()}), tuple(failures)
+    )
+    log.info(
+        "Found %s; %.1f hours were recorded.", result, sum(scan.recorded for scan in scans.values()) / HOUR
+    )
+    for failure in failures:
+        log.warning("%s", failure)
+    return result

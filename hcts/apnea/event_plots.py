@@ -1,0 +1,163 @@
+"""Pictures of detected events: one with its traces, and all of them by the half hour."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from hcts.apnea.detection import open_sources
+from hcts.apnea.event_log import KINDS, EventLog, read_events
+from hcts.apnea.intervals import lengths, time_covered
+from hcts.apnea.limits import SHORTEST_EVENT
+from hcts.apnea.scanning import choose_high_pass, pulse_from, trace_between
+from hcts.apnea.sources import read_between
+from hcts.apnea.vitals import BRADYCARDIA, DESATURATION, Vital, bradycardia_desaturations
+from hcts.durations import DAY, HOUR, Duration, to_seconds
+from hcts.errors import HctsError, suggestion
+from hcts.readers import Inputs
+from hcts.report import GREY, ORANGE, Report, canvas
+from hcts.simulation import are_simulated
+from hcts.tables import parse_times
+
+_BAND = HOUR / 2
+_MOST_ROWS, _MOST_DAYS = 40, 400
+
+
+def plot_event(
+    inputs: Inputs,
+    time: Any,
+    patient: str | None = None,
+    *,
+    span: Duration = "3min",
+    high_pass: float | None = None,
+    **reading: Any,
+) -> Figure:
+    """Heart rate, ECG, impedance, SpO2 and apnea probability around a `time`, such as an event's start.
+
+    `patient` is needed if the inputs hold several, and `reading` takes the options of `open_sources`.
+    """
+    with open_sources(inputs, **reading) as (sources, _):
+        known = {source.patient: source for source in sources}
+        if patient is None and len(known) > 1:
+            raise HctsError(f"The input has {len(known)} patients, so choose one with --patient.")
+        if patient is not None and str(patient) not in known:
+            raise HctsError(f"The input has no patient {patient}{suggestion(str(patient), known)}")
+        source = sources[0] if patient is None else known[str(patient)]
+        monitor = source.open()
+    onset = parse_times(pd.Series([time], name="--at"), monitor.clock, **source.time_options).seconds[0]
+    length = to_seconds(span)
+    if not (np.isfinite(onset) and 10 <= length <= HOUR):
+        raise HctsError("A plot needs a time, and a span from 10s to 1h.")
+    start, end = onset - length / 4, onset + 3 * length / 4
+
+    pulse, waves = monitor.heart_rate.between(start, end), {}
+    if monitor.impedance is None:
+        events = bradycardia_desaturations(monitor.heart_rate, monitor.spo2)
+    else:
+        high_pass, _ = choose_high_pass(monitor, monitor.impedance, high_pass)
+        trace, beats = trace_between(monitor, monitor.impedance, start, end, high_pass)
+        pulse = pulse if len(pulse.times) else pulse_from(beats, np.arange(start, end))
+        events = trace.pauses(SHORTEST_EVENT)
+        if monitor.leads:
+            waves["ECG"] = read_between(monitor.leads[0], start, end)
+        waves["Impedance"] = read_between(monitor.impedance, start, end)
+        waves["Apnea\nprobability"] = trace.probability.between(start, end)
+    panels = {"HR (bpm)": pulse, "SpO2 (%)": monitor.spo2.between(start, end)}
+    panels |= {name: Vital(wave.times, wave.values) for name, wave in waves.items()}
+    panels = {name: signal for name, signal in panels.items() if np.isfinite(signal.values).any()}
+    if not panels:
+        raise HctsError(f"Nothing was recorded around {time}.")
+    shown = events[(events["end"] > start) & (events["start"] < end)]
+    return _draw_traces(panels, shown, onset, (start - onset, end - onset), are_simulated([source.patient]))
+
+
+def _draw_traces(
+    panels: dict[str, Vital], events: pd.DataFrame, onset: float, limits: tuple[float, float], simulated: bool
+) -> Figure:
+    thresholds = {"HR (bpm)": BRADYCARDIA, "SpO2 (%)": DESATURATION}
+    with canvas((10, 0.8 + 1.25 * len(panels)), len(panels), sharex=True, squeeze=False) as (figure, grid):
+        for axes, (name, (times, values)) in zip(grid.flat, panels.items()):
+            style = (
+                {"linewidth": 0, "marker": "."}
+                if name in thresholds
+                else {"linewidth": 0.4 if name == "ECG" else 0.9}
+            )
+            axes.plot(times - onset, values, **style)
+            axes.set(ylabel=name, xlim=limits, ylim=(-0.05, 1.05) if name.startswith("Apnea") else None)
+            if name in thresholds:
+                axes.set_ylim(
+                    min(values.min(), thresholds[name]) - 5, max(values.max(), thresholds[name]) + 5
+                )
+                axes.axhline(thresholds[name], color=GREY, linewidth=0.8, linestyle=":")
+            for start, end in events[["start", "end"]].to_numpy() - onset:
+                axes.axvspan(start, end, color=ORANGE, alpha=0.15, linewidth=0)
+        durations = ", ".join(f"{duration:.1f} s" for duration in events["duration"])
+        grid.flat[0].set_title(
+            "Simulated. " * simulated + (f"Shaded: {durations}" if durations else "No event")
+        )
+        grid.flat[-1].set_xlabel("Seconds")
+        figure.align_ylabels()
+    return figure
+
+
+def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind: str | None = None) -> Figure:
+    """Events in each half hour since a patient's usable time began; grey where under half of it is usable.
+
+    Without a `patient`, the 40 with most events get a row each, numbered and not named.
+    """
+    timelines = read_events(events).timelines(kind)
+    if patient is not None and str(patient) not in timelines:
+        raise HctsError(f"Patient {patient} has no usable time{suggestion(str(patient), timelines)}")
+    rows = [
+        timeline for name, timeline in timelines.items() if len(timeline.usable) and patient in (None, name)
+    ]
+    if not rows:
+        raise HctsError("There is no usable time to draw.")
+    rows = sorted(rows, key=lambda timeline: -len(timeline.events))[:_MOST_ROWS]
+    longest = min(max(np.ptp(timeline.usable) for timeline in rows), _MOST_DAYS * DAY)
+    edges = _BAND * np.arange(np.ceil(longest / _BAND) + 1)
+    counts = np.empty((len(rows), len(edges) - 1))
+    for row, (spans, _, usable) in zip(counts, rows):
+        row[:] = np.histogram(spans[:, 0].clip(usable[0, 0]) - usable[0, 0], edges)[0]
+        row[(row == 0) & (time_covered(usable, usable[0, 0] + edges) < _BAND / 2)] = np.nan
+
+    unit, label = (DAY, "Days") if longest > 3 * DAY else (HOUR, "Hours")
+    with canvas((10, 1.7 + 0.16 * len(rows))) as (figure, axes):
+        extent = (0, edges[-1] / unit, len(rows) + 0.5, 0.5)
+        top = max(np.nan_to_num(counts).max(), 1)
+        image = axes.imshow(
+            counts, "Blues", vmin=0, vmax=top, aspect="auto", extent=extent, interpolation="none"
+        )
+        axes.set(xlabel=f"{label} from the start", ylabel="Patient", facecolor="#c4c9ce")
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        figure.colorbar(image, label="Per half hour", ticks=MaxNLocator(4, integer=True), aspect=10)
+    return figure
+
+
+def detection_report(found: EventLog, kind: str | None = None) -> Report:
+    name, timelines = KINDS[kind or found.default_kind][0], found.timelines(kind)
+    count = sum(len(timeline.events) for timeline in timelines.values())
+    days = sum(lengths(timeline.usable).sum() for timeline in timelines.values()) / DAY
+    report = Report("Detected events", name.capitalize(), simulated=are_simulated(timelines))
+    facts = {"Patients": len(timelines), "Usable hours": f"{24 * days:,.1f}"}
+    report.answer(
+        f"{count:,} events of {name}, or {count / days:.3g} per usable day."
+        if days
+        else "No time was usable.",
+        "Gaps, dead leads and ventilation count neither as events nor as time without them.",
+        facts=facts
+        | {f"Events of kind {each}": number for each, number in found.events["kind"].value_counts().items()},
+    )
+    if found.failures:
+        report.warning(f"{len(found.failures)} file(s) or patient(s) could not be read, and are left out.")
+    if days:
+        report.section("Events by the half hour")
+        report.figure(
+            plot_raster(found, kind=kind),
+            f"A row for each patient, up to the {_MOST_ROWS} with most events. Grey time is not usable.",
+            "The number of events in each half hour of each patient",
+        )
+    return report

@@ -1,0 +1,250 @@
+"""Finding each patient's impedance, ECG leads, beats and vital signs among the input files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from hcts.apnea.beats import LOWEST_ECG_RATE
+from hcts.apnea.event_log import in_seconds, read_intervals
+from hcts.apnea.impedance import LOWEST_RATE
+from hcts.apnea.intervals import NO_INTERVALS, Intervals, lengths, union
+from hcts.apnea.samples import Samples, index_range
+from hcts.apnea.vitals import NO_VITAL, Vital
+from hcts.errors import HctsError
+from hcts.readers import Clock, Failure, InputFile, Inputs, PatientSource, ReadOptions, find_patients
+from hcts.readers.clock import SECOND
+from hcts.readers.cohort import NoSignalError
+from hcts.readers.files import list_files, patient_of
+from hcts.readers.physionet import WfdbReader, find_annotators, one_file_a_record
+from hcts.readers.reader import NotARecordingError, Reader, naming
+from hcts.readers.registry import reader_for
+from hcts.readers.signals import Stretch
+from hcts.readers.tabular import TableReader
+from hcts.readers.waveforms import Waveform, find_waveform, read_beats
+from hcts.tables import find_column, parse_times
+
+_MOST_LEADS = 3
+
+
+class Choice(NamedTuple):
+    """The names of the impedance and the ECG leads, where the usual ones are not to be looked for."""
+
+    impedance: str | None = None
+    ecg: tuple[str, ...] = ()
+
+    def pick(self, waves: dict[str, Any]) -> tuple[Any, list[Any]]:
+        """The impedance, or None, and the leads, from anything that is keyed by a file's labels."""
+        leads: list[Any] = []
+        for name in self.ecg or [None] * _MOST_LEADS:
+            others = {label: wave for label, wave in waves.items() if wave not in leads}
+            leads += filter(None, [find_waveform(others, "ecg", name, required=False)])
+        return find_waveform(waves, "impedance", self.impedance, required=False), leads
+
+
+class Monitor(NamedTuple):
+    """One patient's signals on one clock. The waveforms stay on disk."""
+
+    clock: Clock
+    impedance: Waveform | None
+    leads: list[Waveform]
+    beats: np.ndarray | None  # given from outside, in place of the leads' own
+    heart_rate: Vital
+    spo2: Vital
+    ventilated: Intervals
+    failures: tuple[Failure, ...]
+
+
+@dataclass
+class Source:
+    """Where one patient's signals lie. It is small, and travels to a worker."""
+
+    patient: str
+    options: ReadOptions
+    choice: Choice
+    readers: list[Reader] = field(default_factory=list)
+    vitals: PatientSource | None = None
+    beats: pd.DataFrame | None = None
+    ventilation: pd.DataFrame | None = None
+
+    @property
+    def time_options(self) -> dict[str, Any]:
+        return {name: getattr(self.options, name) for name in ("time_unit", "timezone", "date_order")}
+
+    def open(self) -> Monitor:
+        recording = self.vitals.read() if self.vitals else None
+        signals = recording.signals if recording else {}
+        is_slow = recording and np.nanmin([*recording.periods.values(), np.inf]) > 1 / LOWEST_RATE
+        # In a table of vital signs, RESP is only the rate of breathing.
+        slow = self.vitals.files if self.vitals and is_slow else ()
+        readers = [
+            each for each in self.readers if not (isinstance(each, TableReader) and each.file.url in slow)
+        ]
+        impedances, leads = self._waveforms(readers)
+        clocks = {
+            each.clock
+            for each in [*impedances, *(wave for lead in leads for wave in lead), *signals.values()]
+        }
+        if not impedances and not recording:
+            raise HctsError(f"it has neither chest impedance at {LOWEST_RATE:g} Hz or more, nor HR and SpO2.")
+        if len(clocks) > 1:
+            raise HctsError(f"its files have {' and '.join(sorted(clock.description for clock in clocks))}.")
+        clock, ventilated = clocks.pop(), NO_INTERVALS
+        if self.ventilation is not None and len(self.ventilation):
+            ventilated = union(in_seconds(read_intervals(self.ventilation, clock, **self.time_options)))
+        return Monitor(
+            clock,
+            _joined(impedances) if impedances else None,
+            [_joined(lead) for lead in leads],
+            self._given_beats(clock) if impedances else None,
+            *(
+                Vital(signals[name].seconds, signals[name].values) if name in signals else NO_VITAL
+                for name in ("HR", "SpO2")
+            ),
+            ventilated,
+            recording.failures if recording else (),
+        )
+
+    def _waveforms(self, readers: list[Reader]) -> tuple[list[Waveform], list[list[Waveform]]]:
+        """The impedance, and each ECG lead, as a piece from each file."""
+        impedances, leads = [], defaultdict(list)
+        for reader in readers:
+            with naming(reader.file.url):
+                waves = {name: wave for name, wave in reader.waveforms().items() if wave.rate >= LOWEST_RATE}
+            impedance, ecg = self.choice.pick(waves)
+            impedances += [impedance] if impedance else []
+            for wave in ecg:
+                if wave.rate >= LOWEST_ECG_RATE:
+                    leads[wave.name].append(wave)
+        if self.choice.impedance and not impedances:
+            raise HctsError(f"it has no waveform {self.choice.impedance} at {LOWEST_RATE:g} Hz or more.")
+        if len(leads) < len(self.choice.ecg):
+            raise HctsError(
+                f"it lacks some of the leads {', '.join(self.choice.ecg)} at {LOWEST_ECG_RATE:g} Hz or more."
+            )
+        return impedances, list(leads.values())
+
+    def _given_beats(self, clock: Clock) -> np.ndarray | None:
+        if self.beats is not None:
+            found = [
+                parse_times(self.beats[find_column(self.beats, "time")], clock, **self.time_options).seconds
+            ]
+        elif suffix := self.options.beats:
+            records = [
+                each
+                for each in self.readers
+                if isinstance(each, WfdbReader) and find_annotators(each.file, suffix)
+            ]
+            found = [
+                each.start_at(each.started)[0] / SECOND + read_beats(each.file, suffix) for each in records
+            ]
+        else:
+            return None
+        beats = np.unique(np.concatenate([np.empty(0), *found]))
+        if not np.isfinite(beats).any():
+            raise HctsError("none of the given beats are this patient's.")
+        return beats[np.isfinite(beats)]
+
+
+def spans_of(wave: Waveform) -> Intervals:
+    return wave.start + np.reshape(wave.spans, (-1, 2)) / wave.rate
+
+
+def read_between(wave: Waveform, start: float, end: float) -> Samples:
+    first, stop = index_range(start - wave.start, end - wave.start, wave.rate, wave.length)
+    return Samples(wave.read(first, stop), wave.rate, wave.start + first / wave.rate)
+
+
+def _joined(pieces: list[Waveform]) -> Waveform:
+    """One waveform from those of several files, so that an event may straddle two."""
+    first = min(pieces, key=lambda piece: piece.start)
+    if len(pieces) == 1:
+        return first
+    if any(abs(piece.rate / first.rate - 1) > 1e-6 for piece in pieces):
+        raise HctsError(f"its files have {first.name} at different rates.")
+    spans = np.vstack([spans_of(piece) for piece in pieces])
+    if lengths(spans).sum() - lengths(union(spans)).sum() > 10 * len(pieces):
+        raise HctsError(
+            f"its files have {first.name} for the same times; give them one clock, or different patients."
+        )
+    stretches = [
+        Stretch(round((piece.start - first.start) * first.rate) + low, high - low, piece.read, low)
+        for piece in pieces
+        for low, high in piece.spans
+    ]
+    return Waveform(first.name, first.rate, stretches, round(first.start * SECOND), first.clock, first.unit)
+
+
+@contextmanager
+def find_sources(
+    inputs: Inputs, options: ReadOptions, choice: Choice
+) -> Iterator[tuple[list[Source], list[str]]]:
+    """A source for each patient, in order of id, and a sentence for each file that cannot be read."""
+    given = list(inputs) if isinstance(inputs, list | tuple | Iterator) else [inputs]
+    files = one_file_a_record(list_files([each for each in given if not isinstance(each, pd.DataFrame)]))
+    readers, failures = _waveform_readers(files, options, choice)
+    with ExitStack() as stack:
+        try:
+            cohort = stack.enter_context(find_patients(given, options, again=bool(readers)))
+            vitals, failures = cohort.sources, [*failures, *map(str, cohort.failures)]
+        except HctsError as error:
+            if not readers or options.signals:
+                raise
+            vitals = []
+            if not isinstance(error, NoSignalError) and any(reader.labels for reader in readers):
+                failures.append(str(error))
+        sources = {each.patient: Source(each.patient, options, choice, vitals=each) for each in vitals}
+        for patient, reader in _owners(readers, vitals, options):
+            sources.setdefault(patient, Source(patient, options, choice)).readers.append(reader)
+        yield [sources[patient] for patient in sorted(sources)], sorted(set(failures))
+
+
+def _owners(
+    readers: list[Reader], vitals: list[PatientSource], options: ReadOptions
+) -> list[tuple[str, Reader]]:
+    """Each reader with its patient. A table of several patients holds vital signs only."""
+    owners = defaultdict(set)
+    for source in vitals:
+        for url in source.files:
+            owners[url].add(source.patient)
+    owned = []
+    for reader in readers:
+        with naming(reader.file.url):
+            named = owners[reader.file.url] or (isinstance(reader, TableReader) and reader.first_patients())
+            patient, *others = named or [patient_of(reader.file, options.patient_pattern)]
+        owned += [] if others else [(patient, reader)]
+    names = {(patient, reader.file.name) for patient, reader in owned}
+    if len(owned) > len(names) == 1 and owned[0][0] == owned[0][1].file.stem:
+        raise HctsError(
+            f"Every recording is called {owned[0][0]}; tell the patients apart with --patient-pattern."
+        )
+    return owned
+
+
+def _waveform_readers(
+    files: list[InputFile], options: ReadOptions, choice: Choice
+) -> tuple[list[Reader], list[str]]:
+    readers, failures = [], []
+    for file in files:
+        kind, among_others = reader_for(file), file.listed or len(files) > 1
+        if (kind is None and among_others) or (kind and kind.waveforms is Reader.waveforms):
+            continue
+        try:
+            reader = (kind or TableReader)(file, options)
+            if isinstance(reader, TableReader):
+                if not any(choice.pick({label: label for label in reader.labels})):
+                    continue
+                reader.time_columns()
+            readers.append(reader)
+        except Exception as error:  # each format's library has its own
+            if not (among_others and (isinstance(error, NotARecordingError) or file.suffix == ".txt")):
+                failures.append(Failure.of(file.url, error))
+    companions = {url for reader in readers for url in reader.companions}  # such as the segments of a record
+    return (
+        [reader for reader in readers if reader.file.url not in companions],
+        [str(failure) for failure in failures if failure.file not in companions],
+    )
