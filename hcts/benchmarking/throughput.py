@@ -17,6 +17,7 @@ from hcts.benchmarking.samples import recorded_pair, simulated_pair
 from hcts.catalog import Catalog, Selection, load_catalog
 from hcts.catalog.expressions import Call
 from hcts.engine import Plan
+from hcts.engine.interpreter import ticks_to_read_clock
 from hcts.engine.plan import plans_for
 from hcts.errors import HctsError
 
@@ -165,7 +166,8 @@ def time_calls(
         started = time.thread_time()
         plan.run(first, period, second)
         best = min(best, time.thread_time() - started)
-    shares = np.maximum(ticks.min(axis=0), 1)
+    # Reading the clock takes as long as a small call, and so would inflate the share of many small calls.
+    shares = np.maximum(ticks.min(axis=0) - len(first) * ticks_to_read_clock(), 1)
     return 1e6 * max(best, 1e-9) / len(first) * shares / shares.sum()
 
 

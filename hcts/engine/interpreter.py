@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from hcts.engine.machine import call_entry, clock_ticks, float_at, release
+from hcts.engine.machine import borrowed, call_entry, clock_ticks, float_at, release
 from hcts.engine.program import (
     EVERY_RUN,
     EVERY_WINDOW,
@@ -44,6 +44,7 @@ def run_windows(
     outputs: np.ndarray,
     entries: np.ndarray,
     frame: np.ndarray,
+    status: np.ndarray,
     buffers: np.ndarray,
     first: np.ndarray,
     second: np.ndarray,
@@ -59,9 +60,11 @@ def run_windows(
 
     The frame's inputs point at the rows of `buffers`: the measured samples, then each signal's grid.
     `second` has no rows if there is one signal. A step that raises leaves its description in `exceptions`.
+    `status` starts with a reason for every step, as none has a result yet.
     Each step's time is added to `ticks`, unless that is empty.
     """
-    status = np.full(len(steps), np.uint8(Missing.GAP.value))
+    steps, lists, outputs, frame = borrowed(steps), borrowed(lists), borrowed(outputs), borrowed(frame)
+    status = borrowed(status)
     tile = np.empty((_TILE, len(outputs)))
     tile_reasons = np.empty((_TILE, len(outputs)), np.uint8)
     slots, due = first.shape[1], EVERY_RUN
@@ -100,11 +103,14 @@ def _load(window: np.ndarray, grid: np.ndarray, measured: np.ndarray) -> tuple[i
     """Copy a window with and without its gaps; return how many samples it has, and whether all are equal."""
     length, varies = 0, False
     for slot in range(len(window)):
-        value = window[slot]
-        present = np.isfinite(value)
-        grid[slot] = value if present else np.nan
-        measured[np.uint64(length)] = value
+        present = abs(window[slot]) < np.inf
+        grid[slot] = measured[slot] = window[slot] if present else np.nan
         length += present
+    if length < len(window):
+        length = 0
+        for value in grid:
+            measured[np.uint64(length)] = value
+            length += value == value
     for index in range(length):
         varies |= measured[index] != measured[0]
     return length, not varies
@@ -197,3 +203,14 @@ def _release_result(
     if not status[index]:
         for position in range(steps[index].owners, steps[index].finished):
             release(frame[lists[position]])
+
+
+@kernel
+def ticks_to_read_clock() -> int:
+    least = 2**62
+    for _ in range(8):
+        before = clock_ticks()
+        for _ in range(31):
+            clock_ticks()
+        least = min(least, (clock_ticks() - before) // 32)
+    return least

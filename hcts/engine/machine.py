@@ -54,3 +54,15 @@ def clock_ticks(typing_context: Any) -> Any:
         return builder.call(builder.module.declare_intrinsic("llvm.readcyclecounter", fnty=counter), [])
 
     return types.int64(), emit
+
+
+@intrinsic
+def borrowed(typing_context: Any, array: Any) -> Any:
+    """A view of an array that someone else keeps alive. Passing it around costs no reference counting."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        view.meminfo = view.meminfo.type(None)
+        return view._getvalue()
+
+    return array(array), emit

@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from hcts.catalog import Feature
 from hcts.engine import plain
 from hcts.engine.frame import exception_message
-from hcts.engine.interpreter import run_windows
+from hcts.engine.interpreter import Missing, run_windows
 from hcts.engine.program import Program
 from hcts.errors import HctsError
 from hcts.kernels import compile_all
@@ -73,12 +73,14 @@ class Plan:
         def fill(start: int, stop: int) -> dict[str, str]:
             buffers = np.empty((3, first.shape[1]))
             frame = program.new_frame(buffers, period)
+            status = np.full(len(entries), Missing.GAP, np.uint8)
             exceptions = np.full(len(entries), _NO_EXCEPTION)
             tables = program.steps, program.lists, program.outputs, entries
             largest = float(np.finfo(values.dtype).max)
             run_windows(
                 *tables,
                 frame,
+                status,
                 buffers,
                 first,
                 other,
