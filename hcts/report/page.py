@@ -22,6 +22,7 @@ from hcts import __version__
 Format = str | Callable[[Any], str]
 
 _ROWS_AT_ONCE = 25
+_LONGEST_UNBROKEN_CELL = 28  # characters
 _WIDEST_PAIRED_FIGURE = 6.0  # inches
 
 
@@ -139,7 +140,9 @@ class Report:
             cells.append([format_number(value, spec) for value in values.tolist()])
             # Numbers sort by rank, since their text is rounded.
             ranks = values.rank(method="dense").fillna(0).astype(int).tolist() if numeric else None
-            columns.append({"name": str(name), "numeric": numeric, "ranks": ranks})
+            is_short = max(map(len, cells[-1]), default=0) <= _LONGEST_UNBROKEN_CELL
+            style = "number" if numeric else "short" if is_short else "prose"
+            columns.append({"name": str(name), "style": style, "ranks": ranks})
         rows = list(zip(*cells))
         self._add("table", caption=caption, columns=columns, rows=rows, searchable=searchable)
 

@@ -15,7 +15,7 @@ for (const box of document.querySelectorAll(".searchable")) {
     for (const index of found.slice(0, limit)) {
       const line = body.insertRow();
       rows[index].forEach((textContent, column) =>
-        Object.assign(line.insertCell(), { textContent, className: columns[column].numeric ? "number" : "" }));
+        Object.assign(line.insertCell(), { textContent, className: columns[column].style }));
     }
     status.textContent = `${body.rows.length.toLocaleString("en")} of ${found.length.toLocaleString("en")} rows`;
     more.hidden = found.length <= limit;

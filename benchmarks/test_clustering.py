@@ -1,0 +1,71 @@
+"""Distances and PAM at the size of the NICU paper, beside a compiled histogram loop."""
+
+import time
+
+import numpy as np
+import pytest
+
+import hcts
+from hcts.kernels import kernel, usable_cores
+
+
+@kernel
+def joint_histograms(codes):
+    """The obvious way. It only counts: binning and entropies are not charged to it."""
+    counts = np.zeros(100, np.uint32)
+    for first in range(len(codes)):
+        for second in range(first):
+            x, y = codes[first], codes[second]
+            for row in range(len(x)):
+                counts[np.uint8(10 * x[row] + y[row])] += 1
+    return counts
+
+
+def related_columns(rows, columns):
+    """Columns that are noisy copies of 40 factors, as a store gives them."""
+    rng = np.random.default_rng(0)
+    factors = rng.standard_normal((40, rows), np.float32)
+    table = rng.standard_normal((columns, rows), np.float32)
+    for column in table:
+        column += np.float32(rng.uniform(0.3, 4)) * factors[rng.integers(40)]
+    return table.T
+
+
+def histogram_seconds_per_pair(rows):
+    codes = np.random.default_rng(0).integers(10, size=(60, rows), dtype=np.uint8)
+    joint_histograms(codes[:2])
+    start = time.process_time()
+    joint_histograms(codes)
+    return (time.process_time() - start) / (60 * 59 / 2)
+
+
+@pytest.mark.parametrize("kind", ["continuous", "tied", "gappy"])
+def test_distances(benchmark, size, kind):
+    rows, columns = size((130_000, 3555), (2000, 70))
+    table = related_columns(rows, columns)
+    for number, column in enumerate(table.T):
+        if kind == "tied":
+            column[:] = column.round().clip(0)
+        elif kind == "gappy":
+            column[number % 29 :: 29] = np.nan
+    hcts.mi_distance(table[:100, :3])
+
+    start = time.process_time()
+    benchmark.pedantic(hcts.mi_distance, (table,))
+    ours = (time.process_time() - start) / (columns * (columns - 1) / 2)
+    loop = histogram_seconds_per_pair(rows)
+    benchmark.extra_info.update(
+        cores=usable_cores(), cpu_us_per_pair=1e6 * ours, loop_us_per_pair=1e6 * loop, speedup=loop / ours
+    )
+    print(f"\n{kind}: {1e6 * ours:.2f} µs of CPU a pair, {loop / ours:.1f} times the loop's {1e6 * loop:.1f}")
+
+
+def test_pam(benchmark, size):
+    distance = hcts.mi_distance(related_columns(2000, size(3555, 70)))
+    benchmark.pedantic(hcts.kmedoids, (distance, 20), rounds=3, warmup_rounds=1)
+
+
+@pytest.mark.parametrize("repeats", [0, 3])
+def test_cluster_with_its_report(benchmark, size, tmp_path, repeats):
+    table = related_columns(*size((10_000, 3555), (200, 30)))
+    benchmark.pedantic(hcts.cluster, (table, tmp_path), {"repeats": repeats})

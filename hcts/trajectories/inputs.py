@@ -1,0 +1,152 @@
+"""Reading scores, events, deaths and strata, and joining them by admission."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.errors import HctsError
+from hcts.readers.names import listing, spelled_as
+from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
+from hcts.trajectories.states import describe_bins, parse_cuts
+
+log = logging.getLogger(__name__)
+
+_SCORE_COLUMNS = ("score", "fold_risk", "fold", "risk_score", "risk")
+_MOST_STRATA = 8
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that the user named. The first three apply to every table that has them."""
+
+    patient: str | None = None
+    admission: str | None = None
+    time: str | None = None
+    score: str | None = None
+
+
+class Records:
+    """The tables of one analysis. Times are seconds, and admissions are numbered.
+
+    Attributes:
+        scores: `admission`, `time` and `score`, sorted, without missing or repeated scores.
+        admissions: `patient`, the `name` of the admission, and the times of its `first` and `last` score.
+    """
+
+    def __init__(self, scores: TableSource, columns: Columns, **time_options: Any) -> None:
+        self._columns, self._time_options = columns, time_options
+        table = self._read(scores)
+        for role in ("patient", "admission", "time"):
+            if named := getattr(columns, role):
+                find_column(table, role, named)
+        times = parse_times(table[self._find(table, "time")], **time_options)
+        rows = self._ids(table).assign(time=times.seconds, score=self._score_values(table)).dropna()
+        if rows.empty:
+            raise HctsError(f"{table_name(table)} has no row with a patient, a time and a score.")
+        rows = rows.drop_duplicates().sort_values(["patient", "name", "time"])
+        if (repeated := rows.duplicated(["patient", "name", "time"])).any():
+            raise HctsError(
+                f"{table_name(table)} gives patient {rows['patient'][repeated].iloc[0]} two scores at one "
+                "time; if they are of different admissions, give --admission-column."
+            )
+        grouped = rows.groupby(["patient", "name"])
+        self.scores = rows[["time", "score"]].assign(admission=grouped.ngroup())
+        self.admissions = grouped["time"].agg(["first", "last"]).reset_index()
+        self._clock, self._tables = times.clock, [table]
+
+    def first_times(self, source: TableSource) -> tuple[np.ndarray, int]:
+        """Each admission's earliest time in a table of events, or NaN; and how many found no admission."""
+        table = self._read(source)
+        self._tables.append(table)
+        times = parse_times(table[self._find(table, "time")], like=self._clock, **self._time_options).seconds
+        events = self._ids(table).assign(time=times).dropna().reset_index(names="row")
+        pairs = self._with_admissions(table, events)
+        # Without a named admission, an event belongs to the one whose scores are nearest in time.
+        pairs["away"] = np.maximum(pairs["first"] - pairs["time"], pairs["time"] - pairs["last"]).clip(
+            lower=0
+        )
+        if pairs.loc[pairs["away"] == 0, "row"].duplicated().any():
+            raise HctsError(
+                f"{table_name(table)} needs an admission column, since admissions overlap in time."
+            )
+        nearest = pairs.sort_values("away", kind="stable").drop_duplicates("row")
+        unmatched = events[~events["row"].isin(nearest["row"])].drop_duplicates(["patient", "name"])
+        if len(unmatched):
+            log.warning("%s: no scores for %s.", table_name(table), listing(unmatched["patient"], 10))
+        earliest = nearest.groupby("admission")["time"].min()
+        return earliest.reindex(self.admissions.index).to_numpy(float), len(unmatched)
+
+    def add_patients(self, source: TableSource) -> None:
+        """Make the columns of a table of patients or admissions available as strata."""
+        self._tables.append(self._read(source))
+
+    def stratum(self, request: str, admissions: np.ndarray) -> tuple[str, pd.Categorical]:
+        """The column that `column` or `column:cut,cut` names, and the groups of these admissions in it."""
+        known = {str(column): table for table in self._tables for column in table}
+        column, _, cuts = (
+            (request, "", "") if request in known or ":" not in request else request.rpartition(":")
+        )
+        if column not in known:
+            raise HctsError(f"No table has a column {column} to stratify by, among {listing(known)}.")
+        table = known[column]
+        pairs = self._with_admissions(table, self._ids(table).assign(value=table[column]).dropna())
+        by_admission = pairs.groupby("admission")["value"]
+        if by_admission.nunique().reindex(admissions).max() > 1:
+            raise HctsError(f"{column} in {table_name(table)} changes within an admission, so is no stratum.")
+        return column, _groups(by_admission.first().reindex(admissions), column, cuts)
+
+    def _read(self, source: TableSource) -> pd.DataFrame:
+        return read_table(source, text=[self._columns.patient, self._columns.admission or "admission"])
+
+    def _find(self, table: pd.DataFrame, role: str) -> Any:
+        named = getattr(self._columns, role)
+        present = named if spelled_as(list(map(str, table)), named or "") else None
+        return find_column(table, role, present, required=role != "admission")
+
+    def _ids(self, table: pd.DataFrame) -> pd.DataFrame:
+        admission = self._find(table, "admission")
+        names = "" if admission is None else table[admission]
+        return pd.DataFrame({"patient": table[self._find(table, "patient")], "name": names})
+
+    def _with_admissions(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+        """Each row beside every admission that it could be of."""
+        named = (rows["name"] != "").any() and (self.admissions["name"] != "").any()
+        pairs = rows.merge(
+            self.admissions.reset_index(names="admission"), on=["patient", "name"][: 1 + named]
+        )
+        if len(rows) and pairs.empty:
+            theirs, ours = (listing(ids["patient"].unique(), 3) for ids in (rows, self.admissions))
+            raise HctsError(f"No one in {table_name(table)} ({theirs}) matches the scores ({ours}).")
+        return pairs
+
+    def _score_values(self, table: pd.DataFrame) -> np.ndarray:
+        usual = next((name for name in _SCORE_COLUMNS if spelled_as(list(map(str, table)), name)), None)
+        column = find_column(table, "score", self._columns.score or usual)
+        if table[column].dtype.kind not in "biuf":
+            raise HctsError(f"Column {column} of {table_name(table)} must hold numbers.")
+        values = table[column].to_numpy(float, na_value=np.nan)
+        if (values < 0).any() or np.isinf(values).any():
+            raise HctsError(f"Column {column} of {table_name(table)} has a negative or infinite risk score.")
+        return values
+
+
+def _groups(values: pd.Series, column: str, cuts: str) -> pd.Categorical:
+    is_numeric = values.dtype.kind in "iuf"
+    if cuts or (is_numeric and values.nunique() > _MOST_STRATA):
+        if not is_numeric:
+            raise HctsError(f"{column} does not hold numbers, so it cannot be cut at {cuts}.")
+        edges = parse_cuts(cuts) if cuts else np.array([values.median()])
+        codes = np.where(values.isna(), -1, np.digitize(values.to_numpy(float, na_value=np.nan), edges))
+        groups = pd.Categorical.from_codes(codes, describe_bins(edges)).remove_unused_categories()
+    else:
+        groups = pd.Categorical(values).rename_categories(
+            lambda value: f"{value:.12g}" if is_numeric else str(value)
+        )
+    if not 2 <= len(groups.categories) <= _MOST_STRATA:
+        raise HctsError(
+            f"Strata need 2 to {_MOST_STRATA} groups, but {column} gives {len(groups.categories)}."
+        )
+    return groups
