@@ -1,0 +1,1 @@
+"""How unpredictable a series is."""

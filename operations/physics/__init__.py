@@ -1,0 +1,1 @@
+"""Simulated particles that the series drives."""

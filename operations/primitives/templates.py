@@ -1,0 +1,193 @@
+"""Entropies from how often short stretches of a series, its templates, come back within a tolerance.
+
+Which samples match is held in bits. A strip is 64 consecutive samples, and row i has a bit for each of them
+that matches sample i. Templates match where rows i, i + 1, ... have bits along a diagonal, so a shift and an
+AND extend 64 comparisons at once. Time grows as n^2 / 64 and memory as n.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import Bits, Integers, NonNegative, Series, Writable, kernel, operation, popcount
+
+from .order import sorting_order
+
+_STRIP = 64
+_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+
+# Up to this length, comparing every pair is faster than sorting.
+_LONGEST_UNSORTED = 200
+_LONGEST_SERIES = 300_000
+
+
+class _Neighbourhoods(NamedTuple):
+    """The distinct values are numbered upwards. Sample i matches those from low[i] up to high[i] - 1."""
+
+    level: Integers
+    low: Integers
+    high: Integers
+    prefixes: Writable[Bits]  # room for a word per level, and one more
+
+
+@operation
+def _neighbourhoods(x: Series, tolerance: float) -> _Neighbourhoods:
+    n, order = len(x), sorting_order(x)
+    values, table = np.empty(n), np.empty((5, n), np.int64)
+    level, low, high, lowest, highest = table[0], table[1], table[2], table[3], table[4]
+    count, previous = 0, np.nan
+    for rank in range(n):
+        sample = np.uint64(order[rank])
+        count += x[sample] != previous
+        values[np.uint64(count - 1)] = previous = x[sample]
+        level[sample] = count - 1
+
+    reach = 0
+    for here in range(count):
+        while reach < count and (reach <= here or values[np.uint64(reach)] - values[here] < tolerance):
+            lowest[np.uint64(reach)] = here
+            reach += 1
+        highest[here] = reach
+    for i in range(n):
+        low[i], high[i] = lowest[np.uint64(level[i])], highest[np.uint64(level[i])]
+    return _Neighbourhoods(level, low, high, np.empty(count + 1, np.uint64))
+
+
+@operation
+def _look_up_strip(near: _Neighbourhoods, start: int, rows: Writable[Bits]) -> int:
+    """A row is the difference of two prefixes, each holding the strip's samples below some level."""
+    prefixes, low, high = near.prefixes, near.low, near.high
+    for i in range(len(prefixes)):
+        prefixes[i] = 0
+    levels = near.level[start : start + _STRIP]
+    for bit in range(len(levels)):
+        prefixes[np.uint64(levels[bit] + 1)] |= _ONE << np.uint64(bit)
+    below = np.uint64(0)
+    for i in range(len(prefixes)):
+        below |= prefixes[i]
+        prefixes[i] = below
+    for i in range(len(rows)):
+        rows[i] = prefixes[np.uint64(high[i])] ^ prefixes[np.uint64(low[i])]
+    return len(levels)
+
+
+@operation
+def _compare_strip(x: Series, tolerance: float, start: int, rows: Writable[Bits]) -> int:
+    # A strip of fixed size, padded with NaN, compiles to vector comparisons without a remainder loop.
+    strip, samples = np.empty(_STRIP), x[start : start + _STRIP]
+    for bit in range(_STRIP):
+        strip[bit] = np.nan
+    for bit in range(len(samples)):
+        strip[bit] = samples[bit]
+    for i in range(len(rows)):
+        row = np.uint64(0)
+        for bit in range(_STRIP):
+            row |= np.uint64(abs(strip[bit] - x[i]) < tolerance) << np.uint64(bit)
+        rows[i] = row
+    return len(samples)
+
+
+@kernel
+def _bits_from(position: int) -> np.uint64:
+    return _ALL << np.uint64(max(position, 0)) if position < _STRIP else np.uint64(0)
+
+
+@operation
+def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable[Series]) -> int:
+    """Add the matches of the templates that start in the strip's first `width` samples with earlier ones.
+
+    counts[2k] is for templates of k + 1 samples, and counts[2k + 1] for those among them that reach the end of
+    the series, `left` samples after the strip's start.
+    """
+    alive, own = np.empty(min(start + width, len(rows)), np.uint64), ~_bits_from(width)
+    for i in range(len(alive)):
+        alive[i] = own & _bits_from(i + 1 - start)
+    for k in range(len(counts) // 2):
+        later, last = rows[k:], _bits_from(left - 1 - k)
+        pairs = final = 0
+        for i in range(min(len(alive), len(later))):
+            alive[i] &= later[i] >> np.uint64(k)
+            pairs += popcount(alive[i])
+            final += (alive[i] & last) != 0
+        counts[2 * k] += pairs
+        counts[2 * k + 1] += final
+    return len(alive)
+
+
+@operation(min_length=2, max_length=_LONGEST_SERIES)
+def sample_entropies(x: Series, longest: int, tolerance: float) -> Series:
+    """Sample entropy for each template length m from 0 to `longest`, which is at most 32.
+
+    SampEn(m) = ln(B / A). B counts the pairs of templates of m samples that match and that both have a next
+    sample; A counts those that still match with it. Samples match if they differ by strictly less than the
+    tolerance, and no template is paired with itself. NaN if A is 0.
+    Richman and Moorman, Am J Physiol Heart Circ Physiol 278:H2039, 2000.
+    """
+    n, usable = len(x), 0 <= longest <= _STRIP // 2 and tolerance > 0
+    counts, rows = np.zeros(2 * max(longest + 1, 0)), np.empty(n, np.uint64)
+    near = _neighbourhoods(x, tolerance) if n > _LONGEST_UNSORTED else None
+    start = 0
+    while usable and start < n:
+        needed = rows[: start + _STRIP]
+        if near is None:
+            _compare_strip(x, tolerance, start, needed)
+        else:
+            _look_up_strip(near, start, needed)
+        # Strips overlap, so that each template lies wholly within the one that it starts in.
+        width = _STRIP if start + _STRIP >= n else _STRIP - longest
+        _count_pairs(needed, start, width, n - start, counts)
+        start += width
+
+    entropies, extendable = np.empty(len(counts) // 2), n * (n - 1) / 2
+    for m in range(len(entropies)):
+        entropies[m] = np.log(extendable / counts[2 * m]) if counts[2 * m] else np.nan
+        extendable = counts[2 * m] - counts[2 * m + 1]
+    return entropies
+
+
+@operation(min_length=2, max_length=_LONGEST_SERIES)
+def sample_entropy(x: Series, length: int, tolerance: float) -> NonNegative:
+    """Sample entropy: how rarely two stretches that match go on matching for one more sample.
+
+    See `sample_entropies`. The tolerance is in the units of x.
+    """
+    return sample_entropies(x, length, tolerance)[length] if length >= 0 else np.nan
+
+
+@operation(min_length=3, max_length=_LONGEST_SERIES // 2)
+def approximate_entropy(x: Series, length: int, tolerance: float) -> float:
+    """Approximate entropy: how much rarer matching stretches become when they grow by one sample.
+
+    ApEn = F(m) - F(m + 1), where F(m) is the mean over templates of m samples of the logarithm of the share
+    of templates that match. Unlike in sample entropy, a template matches itself, and a difference equal to the
+    tolerance is a match. Pincus, PNAS 88:2297, 1991.
+    """
+    n = len(x)
+    if not 0 < length < min(n, _STRIP // 2):
+        return np.nan
+    near = _neighbourhoods(x, np.nextafter(tolerance, np.inf))
+    rows, alive, matches = np.empty(n, np.uint64), np.empty(n, np.uint64), np.zeros((2, n))
+    for start in range(0, n, _STRIP - length):
+        _look_up_strip(near, start, rows)
+        for i in range(n):
+            alive[i] = _ALL >> np.uint64(length)
+        for k in range(length + 1):
+            later = rows[k:]
+            for i in range(len(later)):
+                alive[i] &= later[i] >> np.uint64(k)
+            if k >= length - 1:
+                found = matches[k - length + 1]
+                for i in range(len(later)):
+                    found[i] += popcount(alive[i])
+    return _mean_log_share(matches[0, : n - length + 1]) - _mean_log_share(matches[1, : n - length])
+
+
+@operation
+def _mean_log_share(counts: Series) -> float:
+    # Logarithms are slow, so many counts share one.
+    total, product = 0.0, 1.0
+    for i in range(len(counts)):
+        product *= counts[i]
+        if product > 1e280:
+            total, product = total + np.log(product), 1.0
+    return (total + np.log(product)) / len(counts) - np.log(len(counts))

@@ -1,0 +1,1 @@
+"""Patterns in a series that has been reduced to a few symbols."""

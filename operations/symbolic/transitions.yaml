@@ -1,0 +1,62 @@
+let:
+  slow: downsample(raw, tau_ac, resampling_filter(1, tau_ac))
+  symbols: quantile_symbols(series, sort(series), kinds)
+  matrix: transition_matrix(symbols, kinds)
+
+operations:
+  - name: SB_TransitionMatrix_{kinds}{series}
+    call: transition_statistics(symbols, matrix)
+    grid: &grid
+      kinds: 2..5
+      series: &lags
+        1: raw
+        2: downsample(raw, 2, resampling_filter(1, 2))
+        3: downsample(raw, 3, resampling_filter(1, 3))
+        4: downsample(raw, 4, resampling_filter(1, 4))
+        ac: slow
+    keywords: transitions
+
+  - name: SB_TransitionMatrix_{kinds}{series}
+    call: transition_modes(matrix)
+    grid: *grid
+    keywords: transitions eigenvalues
+
+  - name: SB_TransitionMatrix_{kinds}{series}
+    call: transition_spread(matrix)
+    grid: *grid
+    keywords: transitions eigenvalues
+
+  - name: SB_TransitionMatrix_{kinds}{series}
+    call: transition_statistics(symbols, matrix)
+    grid: {kinds: [2, 3], series: *lags}
+    outputs: T{1..9}=entries
+    keywords: transitions
+
+  - name: SB_TransitionMatrix_{kinds}{series}
+    call: transition_statistics(symbols, matrix)
+    grid: {kinds: [4, 5], series: *lags}
+    outputs: TD{1..5}=diagonal
+    keywords: transitions
+
+  - name: SB_TransitionMatrix_ud2{series}
+    call: transition_statistics(symbols, matrix)
+    about: How the series moves between rising and not rising
+    grid: &rises
+      series:
+        1: {kinds: 2, symbols: "symbols_above(differences(raw), 0)"}
+        ac: {kinds: 2, symbols: "symbols_above(differences(slow), 0)"}
+    outputs: stddiag symdiff symsumdiff sumdiagcov
+    keywords: transitions
+
+  - name: SB_TransitionMatrix_ud2{series}
+    call: transition_modes(matrix)
+    about: An eigenvalue of the matrix of transitions between rising and not rising
+    grid: *rises
+    outputs: maxeig
+    keywords: transitions eigenvalues
+
+# Entries that the smaller matrices do not have.
+omit: SB_TransitionMatrix_2*_T{5..9} SB_TransitionMatrix_4*_TD5
+
+sets:
+  nicu: SB_TransitionMatrix_{2..5}{1..4}_* -*_mineigcov

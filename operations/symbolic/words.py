@@ -1,0 +1,81 @@
+"""How often each short word of symbols occurs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import Integers, NonNegative, Series, Share, Shares, operation
+
+from ..primitives.statistics import shannon_entropy
+from ..primitives.symbols import code_counts, count_shares, word_codes
+
+
+class Words(NamedTuple):
+    singles: Shares  # share of this symbol
+    pairs: Shares  # share of this word among those of two symbols
+    triples: Shares  # share of this word among those of three symbols
+    quadruples: Shares  # share of this word among those of four symbols
+    h: NonNegative  # entropy of single symbols
+    hh: NonNegative  # entropy of words of two symbols
+    hhh: NonNegative  # entropy of words of three symbols
+    hhhh: NonNegative  # entropy of words of four symbols
+
+
+@operation
+def _shorter_counts(counts: Integers, kinds: int, ending: Integers) -> Integers:
+    """Counts of words one symbol shorter. Each starts a longer word, but for the `ending` of the series."""
+    shorter, last = np.zeros(len(counts) // kinds, np.int64), 0
+    for word in range(len(shorter)):
+        for symbol in range(kinds):
+            shorter[word] += counts[word * kinds + symbol]
+    for i in range(len(ending)):
+        last = last * kinds + ending[i]
+    if 0 <= last < len(shorter):
+        shorter[last] += 1
+    return shorter
+
+
+@operation
+def _corrected_entropy(shares: Series, symbols: int, kinds: int, length: int) -> float:
+    seen = 0
+    for word in range(len(shares)):
+        seen += shares[word] > 0
+    freedom = max(seen - 1 - length * (kinds - 1), 0)
+    return shannon_entropy(shares) + freedom / (2 * (symbols - length + 1))
+
+
+@operation(min_length=5)
+def word_shares(symbols: Integers, kinds: int) -> Words:
+    """How often each word of one to four symbols occurs.
+
+    Words overlap, and are listed in alphabetical order. Entropies are in nats, with the Miller-Madow correction
+    df / (2 words). As the cuts fix each position's shares, df = words seen - 1 - length (kinds - 1), or 0.
+    """
+    n = len(symbols)
+    fours = code_counts(word_codes(symbols, kinds, 4), kinds * kinds * kinds * kinds)
+    threes = _shorter_counts(fours, kinds, symbols[-3:])
+    twos = _shorter_counts(threes, kinds, symbols[-2:])
+    singles, pairs = count_shares(_shorter_counts(twos, kinds, symbols[-1:])), count_shares(twos)
+    triples, quadruples = count_shares(threes), count_shares(fours)
+    return Words(
+        singles=singles,
+        pairs=pairs,
+        triples=triples,
+        quadruples=quadruples,
+        h=_corrected_entropy(singles, n, kinds, 1),
+        hh=_corrected_entropy(pairs, n, kinds, 2),
+        hhh=_corrected_entropy(triples, n, kinds, 3),
+        hhhh=_corrected_entropy(quadruples, n, kinds, 4),
+    )
+
+
+@operation(min_length=2)
+def tied_steps(x: Series) -> Share:
+    """The share of steps in which the value does not change.
+
+    A tie is not a rise, so this shows how far the monitor's resolution limits the share of successive increases.
+    """
+    following, ties = x[1:], 0
+    for i in range(len(following)):
+        ties += following[i] == x[i]
+    return ties / len(following)

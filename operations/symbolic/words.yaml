@@ -1,0 +1,61 @@
+# Symbols come from raw values, whose ties are exact.
+let:
+  steps: differences(raw)
+  slow: downsample(raw, tau_ac, resampling_filter(1, tau_ac))
+  rises: symbols_above(steps, 0)
+  above_mean: symbols_above(raw, mean(raw))
+  above_median: symbols_above(raw, median(sort(raw)))
+  central: symbols_between(raw, quantile(sort(raw), 0.25), quantile(sort(raw), 0.75))
+
+operations:
+  - name: SB_MotifTwo_{rule}
+    call: word_shares(rule, 2)
+    about: "Words of two symbols, where u is {rule} and d is not"
+    grid:
+      rule:
+        diff: rises
+        mean: above_mean
+        median: above_median
+        iqr: central
+        diff_ac: symbols_above(differences(slow), 0)
+        mean_ac: symbols_above(slow, mean(slow))
+        median_ac: symbols_above(slow, median(sort(slow)))
+    outputs: >
+      {d,u}=singles {d,u}{d,u}=pairs {d,u}{d,u}{d,u}=triples {d,u}{d,u}{d,u}{d,u}=quadruples h hh hhh hhhh
+    keywords: motifs
+
+  - name: SB_MotifThree_{series}
+    call: word_shares(quantile_symbols(series, sort(series), 3), 3)
+    grid:
+      series: {quantile: raw, diffquant: steps, quantile_ac: slow, diffquant_ac: differences(slow)}
+    outputs: >
+      {a,b,c}=singles {a,b,c}{a,b,c}=pairs {a,b,c}{a,b,c}{a,b,c}=triples {a,b,c}{a,b,c}{a,b,c}{a,b,c}=quadruples
+      h hh hhh hhhh
+    keywords: motifs
+
+  - call: tied_steps(x)
+    keywords: ties resolution
+
+  - name: SB_BinaryStats_{rule}
+    call: binary_runs(rule)
+    grid:
+      rule: {diff: rises, mean: above_mean, median: above_median, iqr: central}
+    keywords: runs
+
+  - name: SB_BinaryStats_AR1_{rule}
+    call: runs_beyond_memory(series, binary_runs(symbols))
+    grid:
+      rule:
+        diff: {series: steps, symbols: rises}
+        mean: {series: raw, symbols: above_mean}
+    keywords: runs
+
+  - name: SB_BinaryStretch_lseq{symbol}
+    call: longest_even_stretch(above_mean, symbol)
+    grid: {symbol: [0, 1]}
+    keywords: runs
+
+sets:
+  nicu: >
+    SB_MotifTwo_* SB_MotifThree_* -*_ac_* -SB_MotifTwo_*_d tied_steps
+    SB_BinaryStats_{diff,mean,median,iqr}_* -*norm
