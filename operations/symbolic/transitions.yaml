@@ -1,13 +1,15 @@
 let:
   slow: downsample(raw, tau_ac, resampling_filter(1, tau_ac))
-  symbols: quantile_symbols(series, sort(series), kinds)
-  matrix: transition_matrix(symbols, kinds)
 
 operations:
   - name: SB_TransitionMatrix_{kinds}{series}
     call: transition_statistics(symbols, matrix)
     grid: &grid
       kinds: 2..5
+      rule: &rule
+        quantile:
+          symbols: quantile_symbols(series, sort(series), kinds)
+          matrix: transition_matrix(symbols, kinds)
       series: &lags
         1: raw
         2: downsample(raw, 2, resampling_filter(1, 2))
@@ -28,13 +30,13 @@ operations:
 
   - name: SB_TransitionMatrix_{kinds}{series}
     call: transition_statistics(symbols, matrix)
-    grid: {kinds: [2, 3], series: *lags}
+    grid: {kinds: [2, 3], rule: *rule, series: *lags}
     outputs: T{1..9}=entries
     keywords: transitions
 
   - name: SB_TransitionMatrix_{kinds}{series}
     call: transition_statistics(symbols, matrix)
-    grid: {kinds: [4, 5], series: *lags}
+    grid: {kinds: [4, 5], rule: *rule, series: *lags}
     outputs: TD{1..5}=diagonal
     keywords: transitions
 
@@ -42,9 +44,11 @@ operations:
     call: transition_statistics(symbols, matrix)
     about: How the series moves between rising and not rising
     grid: &rises
-      series:
-        1: {kinds: 2, symbols: "symbols_above(differences(raw), 0)"}
-        ac: {kinds: 2, symbols: "symbols_above(differences(slow), 0)"}
+      rule:
+        rises:
+          symbols: symbols_above(differences(series), 0)
+          matrix: transition_matrix(symbols, 2)
+      series: {1: raw, ac: slow}
     outputs: stddiag symdiff symsumdiff sumdiagcov
     keywords: transitions
 

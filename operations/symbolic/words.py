@@ -22,15 +22,15 @@ class Words(NamedTuple):
 
 
 @operation
-def _shorter_counts(counts: Integers, kinds: int, ending: Integers) -> Integers:
-    """Counts of words one symbol shorter. Each starts a longer word, but for the `ending` of the series."""
+def _shorter_counts(counts: Integers, kinds: int, symbols: Integers, length: int) -> Integers:
+    """Counts of words from those that are a symbol longer. Only the last word is not the start of one."""
     shorter, last = np.zeros(len(counts) // kinds, np.int64), 0
     for word in range(len(shorter)):
         for symbol in range(kinds):
             shorter[word] += counts[word * kinds + symbol]
-    for i in range(len(ending)):
-        last = last * kinds + ending[i]
-    if 0 <= last < len(shorter):
+    for symbol in symbols[-length:]:
+        last = last * kinds + symbol
+    if len(symbols) >= length and 0 <= last < len(shorter):
         shorter[last] += 1
     return shorter
 
@@ -41,21 +41,24 @@ def _corrected_entropy(shares: Series, symbols: int, kinds: int, length: int) ->
     for word in range(len(shares)):
         seen += shares[word] > 0
     freedom = max(seen - 1 - length * (kinds - 1), 0)
-    return shannon_entropy(shares) + freedom / (2 * (symbols - length + 1))
+    return shannon_entropy(shares) + freedom / (2 * (symbols - length + 1)) if seen else np.nan
 
 
-@operation(min_length=5)
-def word_shares(symbols: Integers, kinds: int) -> Words:
+@operation
+def word_shares(symbols: Integers, kinds: int, fewest: int = 1) -> Words | None:
     """How often each word of one to four symbols occurs.
 
     Words overlap, and are listed in alphabetical order. Entropies are in nats, with the Miller-Madow correction
     df / (2 words). As the cuts fix each position's shares, df = words seen - 1 - length (kinds - 1), or 0.
+    Undefined for a series of under `fewest` symbols.
     """
     n = len(symbols)
+    if n < fewest:
+        return None
     fours = code_counts(word_codes(symbols, kinds, 4), kinds * kinds * kinds * kinds)
-    threes = _shorter_counts(fours, kinds, symbols[-3:])
-    twos = _shorter_counts(threes, kinds, symbols[-2:])
-    singles, pairs = count_shares(_shorter_counts(twos, kinds, symbols[-1:])), count_shares(twos)
+    threes = _shorter_counts(fours, kinds, symbols, 3)
+    twos = _shorter_counts(threes, kinds, symbols, 2)
+    singles, pairs = count_shares(_shorter_counts(twos, kinds, symbols, 1)), count_shares(twos)
     triples, quadruples = count_shares(threes), count_shares(fours)
     return Words(
         singles=singles,

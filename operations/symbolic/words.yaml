@@ -8,29 +8,46 @@ let:
   central: symbols_between(raw, quantile(sort(raw), 0.25), quantile(sort(raw), 0.75))
 
 operations:
-  - name: SB_MotifTwo_{rule}
-    call: word_shares(rule, 2)
-    about: "Words of two symbols, where u is {rule} and d is not"
+  - name: SB_MotifTwo_{series}
+    call: word_shares(symbols_above(differences(series), 0), 2, fewest=5)
+    about: Words of steps that rise (u) or do not (d)
     grid:
-      rule:
-        diff: rises
-        mean: above_mean
-        median: above_median
-        iqr: central
-        diff_ac: symbols_above(differences(slow), 0)
-        mean_ac: symbols_above(slow, mean(slow))
-        median_ac: symbols_above(slow, median(sort(slow)))
-    outputs: >
+      series: {diff: raw, diff_ac: slow}
+    outputs: &binary >
       {d,u}=singles {d,u}{d,u}=pairs {d,u}{d,u}{d,u}=triples {d,u}{d,u}{d,u}{d,u}=quadruples h hh hhh hhhh
     keywords: motifs
 
-  - name: SB_MotifThree_{series}
-    call: word_shares(quantile_symbols(series, sort(series), 3), 3)
+  - name: SB_MotifTwo_{centre}{series}
+    call: word_shares(symbols_above(series, centre), 2, fewest=5)
+    about: Words of values that are above the {centre} (u) or not (d)
     grid:
-      series: {quantile: raw, diffquant: steps, quantile_ac: slow, diffquant_ac: differences(slow)}
-    outputs: >
-      {a,b,c}=singles {a,b,c}{a,b,c}=pairs {a,b,c}{a,b,c}{a,b,c}=triples {a,b,c}{a,b,c}{a,b,c}{a,b,c}=quadruples
-      h hh hhh hhhh
+      centre: {mean: mean(series), median: median(sort(series))}
+      series: {"": raw, _ac: slow}
+    outputs: *binary
+    keywords: motifs
+
+  - name: SB_MotifTwo_iqr
+    call: word_shares(central, 2, fewest=5)
+    about: Words of values that are between the quartiles (u) or not (d)
+    outputs: *binary
+    keywords: motifs
+
+  - name: SB_MotifThree_quantile{series}
+    call: word_shares(quantile_symbols(series, sort(series), 3), 3)
+    about: Words of values in the lowest (a), middle (b) or highest (c) third
+    grid:
+      series: {"": raw, _ac: slow}
+    outputs: &ternary >
+      {a,b,c}=singles {a,b,c}{a,b,c}=pairs {a,b,c}{a,b,c}{a,b,c}=triples
+      {a,b,c}{a,b,c}{a,b,c}{a,b,c}=quadruples h hh hhh hhhh
+    keywords: motifs
+
+  - name: SB_MotifThree_diffquant{series}
+    call: word_shares(quantile_symbols(series, sort(series), 3), 3)
+    about: Words of steps in the lowest (a), middle (b) or highest (c) third
+    grid:
+      series: {"": steps, _ac: differences(slow)}
+    outputs: *ternary
     keywords: motifs
 
   - call: tied_steps(x)
