@@ -1,0 +1,3 @@
+- features: EN_SampEn_[45]_*_sampen[345] EN_SampEn_[45]_*_meanchsampen *EN_SampEn_4_015_quadSampEn4
+  series: ar1 ar2_long hr_decelerations hr_integer noisy_sine random_walk real_hr_1
+  reason: no templates match, so sample entropy is NaN where hctsa gives 0, the value of a perfectly regular series
