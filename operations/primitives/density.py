@@ -1,0 +1,130 @@
+"""Gaussian kernel density estimates. A parameter called `ordered` takes sorted values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import NonNegative, Series, Writable, operation, sort_in_place
+from hcts.kernels.special import exp_in_place
+
+from .order import median
+from .transforms import evenly_spaced
+
+MAD_OF_NORMAL = 0.6745
+_DEFAULT_POINTS = 100
+# With more pairs of a sample and a point than this, hctsa's estimate cuts each kernel short.
+_MOST_UNCUT_PAIRS = 30_000
+# In bandwidths: where it cuts them, and where a kernel is about to underflow anyway.
+_CUT_REACH, _FULL_REACH = 4.0, 37.0
+
+
+class Density(NamedTuple):
+    points: Series
+    heights: Series
+
+
+@operation
+def median_absolute_deviation(ordered: Series) -> NonNegative:
+    """The median distance from the median."""
+    centre, distances = median(ordered), np.empty(len(ordered))
+    for i in range(len(ordered)):
+        distances[i] = abs(ordered[i] - centre)
+    return median(sort_in_place(distances))
+
+
+@operation
+def bandwidth(ordered: Series) -> NonNegative:
+    """The kernel width that suits a Gaussian sample, from a spread that ignores outliers.
+
+    s (4 / 3n)^(1/5), where s is the median absolute deviation over 0.6745, or the range if that is 0.
+    Bowman and Azzalini, Applied Smoothing Techniques for Data Analysis, 1997.
+    """
+    spread = median_absolute_deviation(ordered) / MAD_OF_NORMAL
+    if spread == 0:
+        spread = ordered[-1] - ordered[0]
+    return 1.0 if spread == 0 else spread * (4 / (3 * len(ordered))) ** 0.2
+
+
+@operation
+def tally(ordered: Series) -> tuple[Writable[Series], Writable[Series]]:
+    """The distinct values, and how often each occurs."""
+    values, counts = np.empty(len(ordered)), np.empty(len(ordered))
+    distinct = start = 0
+    for i in range(len(ordered)):
+        values[distinct], counts[distinct] = ordered[i], i + 1 - start
+        ends = i + 1 == len(ordered) or ordered[i + 1] != ordered[i]
+        distinct, start = distinct + ends, i + 1 if ends else start
+    return values[:distinct], counts[:distinct]
+
+
+@operation(reorder=True)
+def _sum_kernels(ordered: Series, points: Series, width: float, reach: float) -> tuple[Series, Series]:
+    """At each point: the sum of the kernels within reach, and the next sample above them or else the last.
+
+    From one point to the next, a kernel's height changes by a ratio that itself shrinks by a constant
+    factor. So each distinct value costs two exponentials, and each further point two multiplications.
+    """
+    values, terms = tally(ordered)
+    ratios, sums, beyond = np.empty(len(values)), np.empty(len(points)), np.empty(len(points))
+    step = (points[-1] - points[0]) / max(len(points) - 1, 1) / width
+    shrinkage = np.exp(-step * step)
+    first = stop = 0
+    for k in range(len(points)):
+        while stop < len(values) and values[stop] <= points[k] + reach * width:
+            distance = (points[k] - values[stop]) / width
+            terms[stop] *= np.exp(-distance * distance / 2)
+            ratios[stop] = np.exp(-step * (distance + step / 2))
+            stop += 1
+        while first < stop and values[first] < points[k] - reach * width:
+            first += 1
+        height = 0.0
+        for i in range(np.uint64(first), np.uint64(stop)):
+            height += terms[i]
+            terms[i] *= ratios[i]
+            ratios[i] *= shrinkage
+        sums[k] = height
+        beyond[k] = values[stop] if stop < len(values) else values[-1] if first == stop else np.inf
+    return sums, beyond
+
+
+@operation
+def density_with_bandwidth(ordered: Series, points: Series, width: float) -> Series:
+    """The density at ascending, evenly spaced points, from Gaussian kernels whose SD is `width`.
+
+    As in hctsa, a large estimate sums only the samples within four bandwidths, and the next one above them.
+    """
+    if len(ordered) == 0 or len(points) == 0:
+        return evenly_spaced(np.nan, np.nan, len(points))
+    cut = len(ordered) * len(points) > _MOST_UNCUT_PAIRS
+    sums, beyond = _sum_kernels(ordered, points, width, _CUT_REACH if cut else _FULL_REACH)
+    heights, precision = np.empty(len(points)), 1 / width
+    for k in range(len(points)):
+        distance = min(abs(points[k] - beyond[k]) * precision, _FULL_REACH)
+        heights[k] = -distance * distance / 2
+    exp_in_place(heights)
+    scale = precision / (len(ordered) * np.sqrt(2 * np.pi))
+    for k in range(len(points)):
+        counted = cut & (abs(points[k] - beyond[k]) * precision < _FULL_REACH)
+        heights[k] = scale * (sums[k] + (heights[k] if counted else 0.0))
+    return heights
+
+
+@operation
+def kernel_density(ordered: Series, points: Series) -> Series:
+    """The smoothed density of the values at ascending, evenly spaced points."""
+    return density_with_bandwidth(ordered, points, bandwidth(ordered))
+
+
+@operation
+def density_grid(ordered: Series, width: float) -> Series:
+    """100 points that reach three bandwidths past the values."""
+    least, greatest = (ordered[0], ordered[-1]) if len(ordered) else (np.nan, np.nan)
+    return evenly_spaced(least - 3 * width, greatest + 3 * width, _DEFAULT_POINTS)
+
+
+@operation
+def smoothed_density(ordered: Series) -> Density:
+    """The smoothed density of the values, at 100 points across them."""
+    width = bandwidth(ordered)
+    points = density_grid(ordered, width)
+    return Density(points, density_with_bandwidth(ordered, points, width))
