@@ -44,7 +44,7 @@ def test_one_baum_welch_iteration(benchmark, cohort, size):
     piece = per_second([timelines[0].between(0, size(59, 2) * DAY)])
     theirs = time.process_time()
     reference_model(*start).fit(*piece)
-    seconds = spells.gaps.length.sum() + spells.apneas.length.sum()
+    seconds = float(spells.gaps.length.sum() + spells.apneas.length.sum())
     theirs = (time.process_time() - theirs) * seconds / len(piece[0])
     report(
         benchmark,

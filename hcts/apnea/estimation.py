@@ -137,8 +137,8 @@ def _resample(
             times_drawn = draw(patients)
             yield times_drawn[spells.gap_patient], times_drawn[spells.apnea_patient]
         else:
-            # Runs between visits to the one apnea state are independent. Each apnea goes with the gap that it ends.
-            gap_weight, apnea_weight = draw(len(spells.gap_patient)), np.ones(len(spells.apnea_patient))
+            # With one apnea state, runs are independent. Each apnea goes with the gap that it ends.
+            gap_weight, apnea_weight = draw(len(spells.gap_patient)), draw(len(spells.apnea_patient))
             if spells.apneas.onset_seen.sum() == spells.gaps.end_seen.sum():
                 apnea_weight[spells.apneas.onset_seen] = gap_weight[spells.gaps.end_seen]
             yield gap_weight, apnea_weight

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from hcts.errors import HctsError, suggestion
 from hcts.readers import Clock
 from hcts.tables import find_column, parse_times, read_table, table_name, write_csv
 
-Table = str | Path | pd.DataFrame
+Table: TypeAlias = str | Path | pd.DataFrame
 
 # For each choice of events: its name in prose, the kinds that it takes, and the signals that show it.
 KINDS = {
@@ -53,7 +53,7 @@ class EventLog:
         return shown[0] if shown else "ABD"
 
     def timelines(self, kind: str | None = None, shortest: float = 0) -> dict[str, Timeline]:
-        """By patient, the events of one `kind` that last `shortest` seconds, and the time that could show them."""
+        """By patient, the events of a `kind` that last `shortest` seconds, and the time watched for them."""
         check_kind(kind)
         kind = kind or self.default_kind
         _, members, signals = KINDS[kind]
@@ -105,6 +105,7 @@ def read_events(events: EventLog | Table, usable: Table | None = None, **time_op
     if isinstance(events, EventLog):
         return events
     if not isinstance(events, pd.DataFrame) and Path(events).is_dir():
+        time_options.pop("time_unit", None)  # it is meant for the user's tables: ours count seconds
         events, usable = (
             Path(events) / "events.csv",
             Path(events) / "usable.csv" if usable is None else usable,

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -127,13 +129,19 @@ def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind:
     unit, label = (DAY, "Days") if longest > 3 * DAY else (HOUR, "Hours")
     with canvas((10, 1.7 + 0.16 * len(rows))) as (figure, axes):
         extent = (0, edges[-1] / unit, len(rows) + 0.5, 0.5)
+        shades = ListedColormap(colormaps["Blues"](np.linspace(0.55, 1))).with_extremes(under="white")
         top = max(np.nan_to_num(counts).max(), 1)
         image = axes.imshow(
-            counts, "Blues", vmin=0, vmax=top, aspect="auto", extent=extent, interpolation="none"
+            counts, shades, vmin=0.5, vmax=top + 0.5, aspect="auto", extent=extent, interpolation="none"
         )
-        axes.set(xlabel=f"{label} from the start", ylabel="Patient", facecolor="#c4c9ce")
+        axes.set(xlabel=f"{label} from the start", ylabel="Patient", facecolor="#d9dde1")
         axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        figure.colorbar(image, label="Per half hour", ticks=MaxNLocator(4, integer=True), aspect=10)
+        figure.colorbar(
+            image,
+            label="Per half hour",
+            ticks=MaxNLocator(4, integer=True, min_n_ticks=1),
+            aspect=4 + len(rows),
+        )
     return figure
 
 

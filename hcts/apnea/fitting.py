@@ -86,7 +86,7 @@ class BreathingFit:
         if fit.model is None:
             return f"{seen}: no model can be estimated"
         return (
-            f"{seen}: {fit.model.events_per_day:.3g} a day, lasting {fit.model.mean_duration:.1f} s on average, "
+            f"{seen}: {fit.model.events_per_day:.3g} a day, of {fit.model.mean_duration:.1f} s on average, "
             f"with {len(fit.model.gaps.weights)} breathing state(s)"
         )
 

@@ -93,7 +93,7 @@ def bic(mixture: GapMixture, gaps: Runs) -> float:
 
 
 def observed_cdf(runs: Runs) -> tuple[np.ndarray, np.ndarray]:
-    """The lengths of complete runs, and the share at or below each, allowing for unseen ends (Kaplan-Meier)."""
+    """The lengths of complete runs, and Kaplan and Meier's estimate of the share at or below each."""
     order = np.lexsort((~runs.end_seen, runs.length))
     order = order[runs.onset_seen[order]]
     ended = runs.end_seen[order]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def plot_states(models: Mapping[str, BreathingModel]) -> Figure:
             places = np.column_stack([np.cos(angles), np.sin(angles)])
             for (i, j), chance in np.ndenumerate(model.rates * model.dwell_times[:, None]):
                 if chance > 0.02:
-                    arrow = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.1", "color": GREY}
+                    arrow: dict = {"arrowstyle": "-|>", "connectionstyle": "arc3,rad=0.1", "color": GREY}
                     arrow |= {"linewidth": 0.4 + 3 * chance, "shrinkA": 29, "shrinkB": 29}
                     axes.annotate("", places[j], places[i], arrowprops=arrow)
             for state, place, dwell, share in zip(model.states, places, model.dwell_times, model.occupancy):
@@ -130,18 +131,18 @@ def plot_trends(by_age: Mapping[int, Estimate]) -> Figure:
     return figure
 
 
-def plot_risk(model: BreathingModel | str | Path, **options: float | bool | None) -> Figure:
+def plot_risk(model: BreathingModel | str | Path, **options: Any) -> Figure:
     """The chance of at least one long event, over days and duration. `options` are those of `risk`."""
     model = load_model(model)
     days, durations = np.geomspace(1, 365, 60), np.linspace(model.shortest_duration, 240, 60)
-    chance = risk(model, days, durations, **options)["risk"].to_numpy().reshape(60, 60).T.clip(1e-6)  # type: ignore[arg-type]
+    chance = risk(model, days, durations, **options)["risk"].to_numpy().reshape(60, 60).T.clip(1e-6)
     levels = 10.0 ** np.arange(-5, 1)
     with canvas((5.8, 4.2)) as (figure, axes):
         bands = axes.contourf(
             days, durations, chance, levels, norm=LogNorm(1e-5, 3), cmap="Blues", extend="min"
         )
         scale = figure.colorbar(bands, label="Chance of at least one event")
-        scale.set_ticks(levels, labels=[f"1 in {1 / level:,.0f}" for level in levels])
+        scale.set_ticks(levels.tolist(), labels=[f"1 in {1 / level:,.0f}" for level in levels])
         axes.set(xlabel="Days", ylabel="Duration at least (s)", xlim=(0, 365))
     return figure
 
@@ -152,10 +153,10 @@ def _estimable(by_age: Mapping[int, Estimate]) -> pd.DataFrame:
 
 
 def _with_intervals(
-    axes: Axes, table: pd.DataFrame, quantity: str, state: str, unit: float, **style: str
+    axes: Axes, table: pd.DataFrame, quantity: str, state: str, unit: float, **style: Any
 ) -> None:
     rows = table[(table["quantity"] == quantity) & (table["state"] == state)]
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     if len(rows):
-        axes.plot(rows["week"], unit * rows["estimate"], marker="o", markersize=3.5, linewidth=1, **style)  # type: ignore[arg-type]
+        axes.plot(rows["week"], unit * rows["estimate"], marker="o", markersize=3.5, linewidth=1, **style)
         axes.vlines(rows["week"], unit * rows["low"], unit * rows["high"], style["color"], linewidth=0.8)

@@ -23,7 +23,8 @@ def fit_report(result: BreathingFit) -> Report:
         "Usable days": f"{overall.usable_days:,.1f}",
     }
     if overall.model is None:
-        bound = f"With none seen, the rate is under {3 / overall.usable_days:.2g} a day (95%, if events are Poisson)."
+        limit = 3 / overall.usable_days
+        bound = f"With none seen, the rate is under {limit:.2g} a day (95%, if events are independent)."
         report.answer(
             "No whole event was seen, so no model can be estimated.",
             *[bound] * (not overall.events),
@@ -34,8 +35,8 @@ def fit_report(result: BreathingFit) -> Report:
     model = overall.model
     facts["Burden (s a day)"] = f"{model.burden:.3g}"
     report.answer(
-        f"Events come {model.events_per_day:.3g} times a day, and last {model.mean_duration:.1f} s on average.",
-        f"The time between them is fitted with {len(model.gaps.weights)} breathing state(s), with time constants of "
+        f"Events come {model.events_per_day:.3g} times a day, for {model.mean_duration:.1f} s on average.",
+        f"The time between them has {len(model.gaps.weights)} breathing state(s), with time constants of "
         f"{', '.join(map(plots.spell_time, model.gaps.time_constants))}.",
         facts=facts,
     )
@@ -104,23 +105,25 @@ def _states(report: Report, result: BreathingFit, model: BreathingModel) -> None
     if result.settings["form"] != "star":
         states = len(model.states)
         report.warning(
-            f"This full model has {states * (states - 1)} rates, but events determine only {2 * (states - 1)} numbers. "
-            "The rates between breathing states, their dwell times and their shares of time depend on where the fit "
-            "started, and their intervals do not show that. Only the gaps, the duration and the burden are determined."
+            f"This full model has {states * (states - 1)} rates, but events determine only "
+            f"{2 * (states - 1)} numbers. The rates between breathing states, their dwell times and their "
+            "shares of time depend on where the fit started, and their intervals do not show that. Only "
+            "the gaps, the duration and the burden are determined."
         )
     if result.settings["form"] == "paper":
         report.warning(
-            "The paper's fixed starting probabilities are not the steady state, so where records are often broken "
-            "the modelled rate and burden can be well off those observed."
+            "The paper's fixed starting probabilities are not the steady state, so where records are often "
+            "broken the modelled rate and burden can be well off those observed."
         )
     if not result.overall.converged:
         report.warning("Baum-Welch was still improving when it reached its limit of steps.")
     aged = {f"{week} weeks": fit.model for week, fit in result.by_age.items() if fit.model}
-    shown = [name for name in ("27 weeks", "40 weeks") if name in aged]
+    shown: list[str] = [name for name in ("27 weeks", "40 weeks") if name in aged]
     shown = shown if len(shown) == 2 else [*list(aged)[:1], *list(aged)[-1:]]
     report.figure(
         plots.plot_states({"All ages": model} | {name: aged[name] for name in shown}),
-        "Each state's dwell time and share of time. The wider an arrow, the likelier that exit; those under 2% are left out.",
+        "Each state's dwell time and share of time. The wider an arrow, the likelier that exit; "
+        "those under 2% are left out.",
         "Diagrams of the breathing states, the apnea state and the transitions between them",
     )
     report.table(_state_table(result.overall, model), "All the usable time, with 95% intervals.")
@@ -176,8 +179,9 @@ def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
     if discharge:
         report.section(
             "Before discharge",
-            f"{discharge.patients:,} infant(s) had {discharge.events:,} events in {discharge.usable_days:,.1f} usable days "
-            f"of their last {plots.spell_time(result.settings['before_discharge'])} before going home.",
+            f"{discharge.patients:,} infant(s) had {discharge.events:,} events in "
+            f"{discharge.usable_days:,.1f} usable days of their last "
+            f"{plots.spell_time(result.settings['before_discharge'])} before going home.",
         )
     if discharge and discharge.model:
         model, basis, source = discharge.model, discharge, "the days before discharge"
@@ -195,7 +199,8 @@ def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
     )
     report.warning(
         f"The longest event there lasted {basis.spells.apneas.length.max():.0f} s. Beyond it, risks are "
-        "extrapolation, and their intervals allow for sampling error alone. They are for research, not for care."
+        "extrapolation, and their intervals allow for sampling error alone. "
+        "They are for research, not for care."
     )
     report.figure(
         plots.plot_risk(model),
@@ -215,12 +220,13 @@ def _limits(report: Report, result: BreathingFit) -> None:
     report.section("What the data cannot say")
     report.bullets(
         [
-            "Events show only a time constant and a weight for each breathing state, and one mean duration. Models "
-            "with paths between the breathing states fit just as well as the star, which has none.",
+            "Events show only a time constant and a weight for each breathing state, and one mean "
+            "duration. Models with paths between the breathing states fit as well as the star, with none.",
             "Differences between infants can look like hidden states.",
             '"Breathing" is all usable time outside these events, and so includes shorter and milder pauses.',
             "The risk treats events as independent, though they come in clusters.",
-            f"Intervals come from {result.settings['resamples']} resamples of patients. Where there are fewer than "
-            f"{FEWEST_TO_RESAMPLE}, gaps and events are resampled, and the intervals speak of those infants alone.",
+            f"Intervals come from {result.settings['resamples']} resamples of patients. Where there are "
+            f"fewer than {FEWEST_TO_RESAMPLE}, gaps and events are resampled, and the intervals speak of "
+            "those infants alone.",
         ]
     )

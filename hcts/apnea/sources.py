@@ -78,6 +78,7 @@ class Source:
     def open(self) -> Monitor:
         recording = self.vitals.read() if self.vitals else None
         signals = recording.signals if recording else {}
+        vitals = {name: Vital(signal.seconds, signal.values) for name, signal in signals.items()}
         is_slow = recording and np.nanmin([*recording.periods.values(), np.inf]) > 1 / LOWEST_RATE
         # In a table of vital signs, RESP is only the rate of breathing.
         slow = self.vitals.files if self.vitals and is_slow else ()
@@ -85,10 +86,8 @@ class Source:
             each for each in self.readers if not (isinstance(each, TableReader) and each.file.url in slow)
         ]
         impedances, leads = self._waveforms(readers)
-        clocks = {
-            each.clock
-            for each in [*impedances, *(wave for lead in leads for wave in lead), *signals.values()]
-        }
+        clocks = {wave.clock for pieces in [impedances, *leads] for wave in pieces}
+        clocks |= {recording.clock} if recording else set()
         if not impedances and not recording:
             raise HctsError(f"it has neither chest impedance at {LOWEST_RATE:g} Hz or more, nor HR and SpO2.")
         if len(clocks) > 1:
@@ -101,10 +100,8 @@ class Source:
             _joined(impedances) if impedances else None,
             [_joined(lead) for lead in leads],
             self._given_beats(clock) if impedances else None,
-            *(
-                Vital(signals[name].seconds, signals[name].values) if name in signals else NO_VITAL
-                for name in ("HR", "SpO2")
-            ),
+            vitals.get("HR", NO_VITAL),
+            vitals.get("SpO2", NO_VITAL),
             ventilated,
             recording.failures if recording else (),
         )
