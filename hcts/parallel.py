@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from typing import Any, Self
@@ -47,8 +47,17 @@ class Workers:
             self._start_threads()
         return self
 
-    def __exit__(self, *exception: Any) -> None:
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         self._resources.close()
+        if self.remote:
+            from distributed import KilledWorker
+
+            if isinstance(error, KilledWorker):
+                raise HctsError(
+                    "A task killed every worker that tried it; they may need more memory."
+                ) from error
+            if isinstance(error, CancelledError):
+                raise HctsError("The scheduler went away, or cancelled the work.") from error
 
     @property
     def slots(self) -> int:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hcts.engine import Missing
+from hcts.errors import HctsError
 from hcts.extraction.calculator import Calculator, Group, as_index
 from hcts.extraction.reading import Readings, windows_in
 from hcts.parallel import RunAll
 from hcts.readers import Clock
 from hcts.store.folder import Folder
-from hcts.store.manifest import Segment, Written, read_columns
+from hcts.store.manifest import MANIFEST, Segment, Written, read_columns
 from hcts.store.parts import Block, PartFile, encode
 from hcts.windows import Batch, Windows
 
@@ -44,6 +45,8 @@ class Piece(NamedTuple):
 
 def build_part(run_all: RunAll, order: Order, calculator: Calculator, *readings: Readings) -> Written:
     """Stage the part. `readings` hold the windows of every patient for whom there is anything to compute."""
+    if not order.folder.exists(MANIFEST):
+        raise HctsError(f"A worker cannot see {order.folder}; put the store where every worker can reach it.")
     windows = windows_in(readings)
     block = Block.empty(
         order.segments, list(calculator.definitions), calculator.signals, order.clock.arrow_type

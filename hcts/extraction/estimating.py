@@ -45,7 +45,8 @@ class Estimate:
             "Features": f"{self.features:,}",
             "Values to compute": f"{self.values_to_compute:,}",
             "Parts to write": f"{self.parts_to_write:,}",
-            "Expected time": f"about {_rounded(self.seconds, _TIME_UNITS)} on {self.workers} threads, once compiled",
+            "Threads": f"{self.workers:,}",
+            "Expected time": f"about {_rounded(self.seconds, _TIME_UNITS)}",
             "Expected disk space": f"about {_rounded(self.bytes, _SIZE_UNITS)}",
         }
 
@@ -62,9 +63,7 @@ _SIZE_UNITS = {"kB": 10**3, "MB": 10**6, "GB": 10**9, "TB": 10**12}
 
 
 def _rounded(amount: float, units: dict[str, int]) -> str:
-    unit = max(
-        (name for name in units if amount >= 2 * units[name]), key=units.__getitem__, default=[*units][0]
-    )
+    unit = [name for name, size in units.items() if amount >= 2 * size or size == min(units.values())][-1]
     return f"{float(f'{amount / units[unit]:.2g}'):g} {unit}"
 
 

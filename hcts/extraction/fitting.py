@@ -60,7 +60,7 @@ def _misfit(folder: Folder, name: str, held: Any, asked: Any) -> HctsError:
         return f"{option} {','.join(value) if isinstance(value, list) else value}"
 
     return HctsError(
-        f"{folder} was made with {spelled(held)}, so {spelled(asked)} does not fit it; extract to a new store."
+        f"{folder} was made with {spelled(held)}, so {spelled(asked)} does not fit it; use a new store."
     )
 
 

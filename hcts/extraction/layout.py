@@ -78,7 +78,7 @@ class Layout:
             self._waiting[part.number] = part
 
     def take_ready(self, unsettled: Set[str], more_may_come: bool) -> Iterator[Part]:
-        """The out-of-date parts that hold no `unsettled` patient and can gain no more rows; each only once."""
+        """Once each, the out-of-date parts that hold no `unsettled` patient and can gain no rows."""
         if not more_may_come:
             self._remove_empty_parts()
         for part in sorted(self._waiting.values(), key=lambda part: part.number):

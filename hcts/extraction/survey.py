@@ -15,7 +15,6 @@ from hcts.extraction.layout import Layout
 from hcts.extraction.reading import Found, digests, read_patients
 from hcts.parallel import Workers
 from hcts.readers import Clock, Inputs, PatientSource, find_patients
-from hcts.readers.names import listing
 from hcts.store.folder import Folder
 from hcts.store.inputs import describe_input, settings_of, sources_in
 from hcts.store.manifest import Column, Manifest, Part, Patient
@@ -146,7 +145,7 @@ class Survey:
         return patient not in self._unfinished
 
     def _objection(self, patient: str, found: Found) -> str | None:
-        name = f"{listing(found.record.files, 3) or 'DataFrame'} (patient {patient})"
+        name = f"{', '.join(found.record.files[:3]) or 'DataFrame'} (patient {patient})"
         if self.manifest.clock not in ("", found.clock.value):
             others = Clock(self.manifest.clock).description
             return f"{name}: its times are {found.clock.description}, but the other patients' are {others}."
@@ -154,7 +153,8 @@ class Survey:
         if earlier and not _supersedes(found.record, earlier):
             return (
                 f"{name}: the store has rows of other times from an earlier "
-                f"{describe_input(self.manifest, patient)}, which are kept; give all of a patient's input together."
+                f"{describe_input(self.manifest, patient)}, which are kept; "
+                "give all of a patient's input together."
             )
         return None
 
@@ -219,6 +219,7 @@ def survey(
         for column in work.columns:
             if column.name in needed and column.feature not in catalog.features:
                 raise HctsError(
-                    f"{folder} holds {column.name}, which is not in the catalog; give the --catalog that defines it."
+                    f"{folder} holds {column.name}, which is not in the catalog; "
+                    "give the --catalog that defines it."
                 )
         yield work

@@ -13,6 +13,7 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+import numpy as np
 import pandas as pd
 
 from hcts import __version__
@@ -87,7 +88,7 @@ def write_store_crate(folder: Folder, manifest: Manifest, columns: Sequence[Colu
         assert part.written
         properties = {"name": part.name, "sha256": part.written.sha256, "contentSize": str(part.written.size)}
         identifier = Content(part.written.sha256, part.name).identifier
-        crate.root_dataset.append_to("hasPart", _add(crate, identifier, "DataDownload", **properties))
+        crate.root_dataset.append_to("distribution", _add(crate, identifier, "DataDownload", **properties))
     _save(crate, folder, f"{CRATE}/{METADATA}")
 
 
@@ -118,7 +119,7 @@ def _content_of(item: Any) -> Content:
     if isinstance(item, Store):
         return _store_content(item.manifest)
     if isinstance(item, pd.DataFrame | pd.Series):
-        return Content(hashlib.sha256(item.to_csv().encode()).hexdigest(), "input table")
+        return Content(_sha256_of_table(pd.DataFrame(item)), "input table")
     folder = Folder(item)
     if folder.exists(METADATA):
         root = read_crate(folder)["./"]
@@ -132,6 +133,14 @@ def _content_of(item: Any) -> Content:
         digest_of(sorted(_content_of(folder.url(path[len(folder.root) + 1 :])) for path in paths)),
         "input folder",
     )
+
+
+def _sha256_of_table(table: pd.DataFrame) -> str:
+    digest = hashlib.sha256(repr(list(table.columns)).encode())
+    for _, column in table.items():
+        is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
+        digest.update(column.to_numpy().tobytes() if is_plain else repr(column.tolist()).encode())
+    return digest.hexdigest()
 
 
 def _new_crate(

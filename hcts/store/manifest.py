@@ -15,7 +15,7 @@ from hcts.store.folder import Folder
 
 FORMAT_VERSION = 1
 MANIFEST = "_manifest.json"
-COLUMNS, REASONS, STAGING, SCRATCH, CRATE = "_columns", "_reasons", "_staging", "_scratch", "_crate"
+COLUMNS, REASONS, STAGING, SCRATCH, CRATE = "_columns", "_reasons", "_staging", "_split_tables", "_crate"
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,10 @@ class Store:
         return f"<p><b>Feature store</b> {escape(self.path)}: {self.summary()}</p><ul>{features}</ul>"
 
     def summary(self) -> str:
-        return f"{len(self):,} windows of {len(self.patients):,} patients, {len(self.features):,} features"
+        counts = {"window": len(self), "patient": len(self.patients), "feature": len(self.features)}
+        return "{} of {}, {}".format(
+            *(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+        )
 
     @property
     def path(self) -> str:

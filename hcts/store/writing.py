@@ -5,6 +5,7 @@ finishes the renames that the manifest promises, and discards whatever else was 
 """
 
 import logging
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -26,8 +27,7 @@ def existing_manifest(folder: Folder) -> Manifest | None:
     entries = folder.entries()
     if MANIFEST in entries:
         return read_manifest(folder)
-    # A run that dies before its first manifest leaves its lock and little else.
-    ours = {LOCK, COLUMNS, SCRATCH} if LOCK in entries else set()
+    ours = {LOCK, COLUMNS, SCRATCH}  # all that a run can leave before its first manifest
     if foreign := [name for name in entries if name not in ours and not name.startswith((".", UNFINISHED))]:
         raise HctsError(
             f"{folder} is not a feature store and is not empty (it holds {min(foreign)}); "
@@ -39,15 +39,18 @@ def existing_manifest(folder: Folder) -> Manifest | None:
 def forget_damaged_parts(folder: Folder, manifest: Manifest) -> None:
     """Mark as unwritten each part whose files are missing, or are not what was written."""
     entries, reasons, staged = folder.entries(), folder.entries(REASONS), folder.entries(STAGING)
+    saved = entries[MANIFEST].get("mtime", math.inf)
     for part in manifest.parts:
         if part.written is None or part.written.sha256 in staged:
             continue
-        entry = entries.get(part.name)
-        intact = entry and entry["size"] == part.written.size and part.written.reasons in reasons
-        # Hashing an archive takes long, so only a file that is newer than the manifest is hashed.
-        if entry and intact and entry.get("mtime", 0) > entries[MANIFEST].get("mtime", 0):
-            intact = not PartFile.of(folder, part).altered_files()
-        if not intact:
+        file, reason_file = entries.get(part.name), reasons.get(part.written.reasons)
+        if file is None or reason_file is None or file["size"] != part.written.size:
+            is_damaged = True
+        else:
+            # Hashing an archive takes long, so only files that are newer than the manifest are hashed.
+            is_newer = max(file.get("mtime", 0), reason_file.get("mtime", 0)) >= saved
+            is_damaged = is_newer and bool(PartFile.of(folder, part).altered_files())
+        if is_damaged:
             log.warning("%s/%s is missing or damaged, and has to be computed again.", folder, part.name)
             part.written = None
 
@@ -106,5 +109,6 @@ def write_store(folder: Folder) -> Iterator[StoreWriter]:
             if is_new and not folder.exists(MANIFEST):
                 with suppress(OSError):
                     folder.remove_tree(SCRATCH)
+                    folder.remove_tree(COLUMNS)
                     folder.remove(LOCK)
                     Path(folder.path()).rmdir()

@@ -1,0 +1,181 @@
+"""`extract`, from files to a store: beside the kernels' own time, on two cores, and as the cohort grows."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hcts
+from hcts.extraction.calculator import Calculator, choose_columns
+from hcts.kernels import usable_cores
+from hcts.readers import find_patients
+from hcts.simulation import simulated_windows
+from hcts.windows import Windows
+
+# Patients, the windows of each, and the files' format.
+COHORTS = {
+    "one-long-parquet": (1, 24_000, "parquet"),
+    "one-long-csv": (1, 24_000, "csv"),
+    "many-short-parquet": (2000, 12, "parquet"),
+    "many-short-csv": (2000, 12, "csv"),
+    "many-short-csv.gz": (2000, 12, "csv.gz"),
+}
+
+
+@pytest.fixture(scope="module")
+def features(size):
+    return size("nicu", "mean,AC_1,xcorr_max")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A folder that is emptied afterwards, since these stores take gigabytes."""
+    yield tmp_path
+    shutil.rmtree(tmp_path)
+
+
+def write_cohort(folder, patients, windows, file_format):
+    """Simulated HR and SpO2 with dropouts. Beyond the first few, patients are links to the same files."""
+    folder.mkdir()
+    distinct = min(100, -(-4000 // windows))
+    for number in range(patients):
+        file = folder / f"{number}.{file_format}"
+        if number >= distinct:
+            os.link(folder / f"{number % distinct}.{file_format}", file)
+            continue
+        signals = simulated_windows(windows, seed=number, gaps=True)
+        columns = {name: pd.array(signals[name].ravel(), "Int16") for name in ("HR", "SpO2")}
+        table = pd.DataFrame({"time": 2 * np.arange(300 * windows), **columns})
+        (table.to_parquet if file_format == "parquet" else table.to_csv)(file, index=False)
+    return folder
+
+
+def kernel_seconds(cohort, features):
+    """The processor time of the engine alone, on the cohort's windows once they are in memory."""
+    catalog = hcts.load_catalog()
+    with find_patients(cohort) as found:
+        batches = [Windows(source.read())[:] for source in found.sources]
+    groups = Calculator(choose_columns(catalog, features, found.signals), found.signals, catalog).groups()
+    samples = {name: np.concatenate([batch.values[name] for batch in batches]) for name in found.signals}
+    start = time.process_time()
+    for first in range(0, len(samples["HR"]), 256):
+        for group in groups:
+            group.run({name: values[first : first + 256] for name, values in samples.items()}, 2.0)
+    return time.process_time() - start
+
+
+def timed_extract(cohort, store, features, cores):
+    """Seconds on the clock and of the processor, with this process held to so many cores where it can be."""
+    threads = [int(name) for name in os.listdir("/proc/self/task")] if sys.platform == "linux" else []  # noqa: PTH208
+    allowed = os.sched_getaffinity(0) if threads else set()
+    for thread in threads:
+        os.sched_setaffinity(thread, sorted(allowed)[:cores])
+    start, processor = time.perf_counter(), time.process_time()
+    try:
+        hcts.extract(cohort, store, features, workers=cores)
+        return time.perf_counter() - start, time.process_time() - processor
+    finally:
+        for name in os.listdir("/proc/self/task") if threads else []:  # noqa: PTH208
+            os.sched_setaffinity(int(name), allowed)
+
+
+@pytest.mark.parametrize("layout", COHORTS)
+def test_files_to_store(benchmark, size, folder, features, layout):
+    patients, windows, file_format = COHORTS[layout]
+    cohort = write_cohort(folder / "cohort", size(patients, min(patients, 3)), size(windows, 4), file_format)
+    hcts.extract(write_cohort(folder / "first", 1, 1, file_format), folder / "warm", features)
+    kernels = kernel_seconds(cohort, features)
+    one, processor = benchmark.pedantic(timed_extract, (cohort, folder / "one", features, 1), rounds=1)
+    store = hcts.open_store(folder / "one")
+    values = len(store) * len(store.features)
+    benchmark.extra_info.update(
+        windows=len(store),
+        features=len(store.features),
+        kernel_microseconds_per_value=1e6 * kernels / values,
+        times_the_kernels=one / kernels,
+        processor_times_the_kernels=processor / kernels,
+        bytes_per_value=sum(file.written.size for file in store.files) / values,
+    )
+    if usable_cores() >= 2:
+        benchmark.extra_info["two_cores_speedup"] = (
+            one / timed_extract(cohort, folder / "two", features, 2)[0]
+        )
+    print(layout, benchmark.extra_info)
+
+
+def test_small_extract_from_the_command_line(benchmark, folder, features):
+    cohort = write_cohort(folder / "cohort", 1, 144, "csv")
+    command = [
+        sys.executable,
+        "-m",
+        "hcts",
+        "extract",
+        cohort,
+        "-o",
+        folder / "store",
+        "--features",
+        features,
+    ]
+    benchmark.pedantic(
+        lambda: subprocess.run(command, check=True, capture_output=True),
+        setup=lambda: shutil.rmtree(folder / "store", ignore_errors=True),
+        warmup_rounds=1,
+        rounds=3,
+    )
+
+
+# Linux counts a parent's memory into a child's `ru_maxrss`, but not into its VmHWM.
+MEASURED_RUN = """
+import json, re, sys, time, hcts
+start = time.perf_counter()
+store = hcts.extract(*sys.argv[1:], workers=2)
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(json.dumps({"windows": len(store), "seconds": time.perf_counter() - start, "megabytes": peak * 1.024e-3}))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
+def test_a_tenfold_cohort(benchmark, size, folder, features):
+    """Three-week stays, as in the NICU paper. The memory is that of one process with two threads."""
+
+    def measure(patients):
+        cohort = write_cohort(folder / f"cohort-{patients}", patients, size(3024, 2), "parquet")
+        command = [sys.executable, "-c", MEASURED_RUN, cohort, folder / f"store-{patients}", features]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+    hcts.extract(write_cohort(folder / "first", 1, 1, "parquet"), folder / "warm", features)
+    small = measure(size(17, 1))
+    large = benchmark.pedantic(measure, [size(170, 10)], rounds=1)
+    benchmark.extra_info.update(
+        small=small,
+        large=large,
+        memory_ratio=large["megabytes"] / small["megabytes"],
+        time_ratio=large["seconds"] / small["seconds"],
+        projected_hours_for_18_million_windows=large["seconds"] / large["windows"] * 18e6 / 3600,
+    )
+    print(benchmark.extra_info)
+
+
+@pytest.fixture(scope="module")
+def store(size, tmp_path_factory, features):
+    folder = tmp_path_factory.mktemp("reading")
+    cohort = write_cohort(folder / "cohort", 4, size(3024, 2), "parquet")
+    return hcts.extract(cohort, folder / "store", features)
+
+
+@pytest.mark.parametrize("width", [20, None], ids=["20-columns", "all"])
+@pytest.mark.parametrize("reader", ["hcts", "pandas"])
+def test_reading_a_store(benchmark, store, reader, width):
+    columns = store.columns[:width]
+    read = {
+        "hcts": lambda: hcts.open_store(store.path).read(columns),
+        "pandas": lambda: pd.read_parquet(store.path, columns=columns),
+    }[reader]
+    benchmark.group = f"reading {width or 'all'} columns"
+    assert benchmark.pedantic(read, rounds=3).shape == (len(store), len(columns))

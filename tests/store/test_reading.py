@@ -1,0 +1,132 @@
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hcts
+from hcts.store import KEYS
+from tests.store.cohorts import recording
+
+FORMAT_1 = Path(__file__).parent / "simulated_format_1"
+
+
+@pytest.fixture(scope="module")
+def expected(grown):
+    return pd.read_parquet(grown.path).sort_values(["patient", "start"], ignore_index=True)
+
+
+def test_the_whole_store_reads_as_pandas_does_in_order_of_patient(grown, expected):
+    pd.testing.assert_frame_equal(grown.read(), expected, check_exact=True)
+    assert grown.patients == ["007", "b", "c", "d"] and len(grown) == 30
+    assert grown.columns == [*KEYS, *grown.coverage_columns, *grown.features] == list(expected.columns)
+    assert all("__" in name for name in grown.features) and len(grown.features) == 7
+
+
+def test_polars_and_duckdb_read_a_grown_store(grown, expected):
+    import duckdb
+    import polars
+
+    pattern = f"{grown.path}/*.parquet"
+    for frame in (
+        polars.read_parquet(pattern).sort("patient", "start").to_pandas(),
+        duckdb.execute("select * from read_parquet(?) order by patient, start", [pattern]).df(),
+    ):
+        pd.testing.assert_frame_equal(frame, expected, check_exact=True)
+
+
+@given(st.data())
+def test_any_rows_and_columns_read_as_pandas_would_pick_them(grown, expected, data):
+    rows = sorted(data.draw(st.sets(st.integers(0, 29))))
+    columns = data.draw(st.lists(st.sampled_from(grown.columns), min_size=1, unique=True))
+    pd.testing.assert_frame_equal(grown.read(columns, rows), expected.loc[rows, columns], check_exact=True)
+    mask = expected.index.isin(rows)
+    np.testing.assert_array_equal(grown.matrix(rows=mask), expected.loc[rows, grown.features])
+
+
+def test_parts_column_blocks_and_dask_cover_the_store(grown, expected):
+    pd.testing.assert_frame_equal(pd.concat(grown.iter_parts()).sort_index(), expected)
+    blocks = grown.column_blocks(max_bytes=30 * 4 * 3)
+    assert [len(block) for block in blocks] == [3, 3, 1]
+    np.testing.assert_array_equal(np.hstack([grown.matrix(block) for block in blocks]), grown.matrix())
+    lazy = pickle.loads(pickle.dumps(grown)).to_dask()
+    assert lazy.npartitions == 4
+    pd.testing.assert_frame_equal(lazy.compute().sort_index(), expected, check_dtype=False)
+    means = lazy.groupby("patient")["HR__mean"].mean().compute().sort_index()
+    np.testing.assert_allclose(means, expected.groupby("patient")["HR__mean"].mean(), rtol=1e-6)
+
+
+def test_a_sample_is_seeded_and_uniform(grown):
+    samples = [grown.sample_rows(10, seed) for seed in range(600)]
+    assert list(samples[0]) == list(grown.sample_rows(10)) == sorted(set(samples[0]))
+    assert np.abs(np.bincount(np.concatenate(samples)) - 200).max() < 45
+    assert list(grown.sample_rows(99)) == list(range(30))
+
+
+def test_features_are_selected_as_in_the_catalog(grown):
+    assert grown.select("nicu") == grown.features
+    assert grown.select("mean") == ["HR__mean", "SpO2__mean"]
+    assert grown.select(["SpO2__AC_*", "xcorr_max"]) == ["SpO2__AC_1", "HR_SpO2__xcorr_max"]
+    assert grown.select("HR__*,-mean,-AC_1") == ["HR__standard_deviation"]
+    assert grown.describe("HR__AC_1").definition == hcts.load_catalog().features["AC_1"].definition
+    with pytest.raises(hcts.HctsError, match="did you mean mean"):
+        grown.select("maen")
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "cause"),
+    [
+        (["HR__maen"], None, "did you mean HR__mean"),
+        (None, [3, 2], "must increase"),
+        (None, [30], "between 0 and 29"),
+        (None, [True, False], "mask of 2"),
+    ],
+)
+def test_a_bad_request_is_refused(grown, columns, rows, cause):
+    with pytest.raises(hcts.HctsError, match=cause):
+        grown.read(columns, rows)
+
+
+def test_a_windows_samples_come_back_from_the_input(grown):
+    samples = grown.window("c", 600.0)
+    np.testing.assert_array_equal(samples["HR"], recording([ord("c")], 3)["HR"][300:600])
+
+
+def test_text_stays_text_in_a_notebook(grown, tmp_path):
+    store = hcts.open_store(shutil.copytree(grown.path, tmp_path / "<script>"))
+    assert "<script>" not in store._repr_html_() and "30 windows of 4 patients" in store._repr_html_()
+
+
+def test_a_store_of_format_1_opens_forever():
+    store = hcts.open_store(FORMAT_1)
+    rows = store.read()
+    assert list(rows["patient"]) == ["simulated-a"] * 2 + ["simulated-b"]
+    assert list(rows["start"]) == [0, 600, 0] and store.settings["window"] == 600
+    assert list(rows["HR__mean"]) == [150.5, 150.5, 140]
+    np.testing.assert_allclose(rows["HR__AC_1"], [-299 / 300, -299 / 300, np.nan], rtol=1e-6)
+    assert hcts.quality(store).by_patient.loc["simulated-b", "constant"] == 1
+    assert hcts.verify(store, windows=0).passed[0].startswith("The hashes of 1 part")
+
+
+def test_a_newer_format_is_refused_and_left_alone(tmp_path):
+    store = shutil.copytree(FORMAT_1, tmp_path / "store")
+    (store / "_manifest.json").write_text(json.dumps({"format_version": 2, "all": "new"}))
+    for attempt in (lambda: hcts.open_store(store), lambda: hcts.extract(recording(1), store, "mean")):
+        with pytest.raises(hcts.HctsError, match=r"store format 2.*upgrade hcts"):
+            attempt()
+    assert (store / "part-000000.parquet").exists()
+
+
+@pytest.mark.parametrize(
+    ("manifest", "cause"), [(None, "not a feature store"), ("[1", "damaged"), ("{}", "damaged")]
+)
+def test_what_is_not_a_store_does_not_open(tmp_path, manifest, cause):
+    if manifest:
+        (tmp_path / "_manifest.json").write_text(manifest)
+    with pytest.raises(hcts.HctsError, match=cause):
+        hcts.open_store(tmp_path)
