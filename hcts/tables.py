@@ -4,8 +4,8 @@ import csv
 import io
 import os
 from collections.abc import Collection
-from contextlib import nullcontext, suppress
-from typing import IO, Any, NamedTuple
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import fsspec
 import numpy as np
@@ -19,6 +19,7 @@ from hcts.readers import cells
 from hcts.readers.clock import NO_TIME, SECOND, Clock, to_utc
 from hcts.readers.delimited import DelimitedTable
 from hcts.readers.files import list_files, one_file
+from hcts.readers.layout import TOTALS
 from hcts.readers.names import find_label, listing, role_of, spelled_as
 from hcts.readers.options import ReadOptions
 from hcts.readers.physionet import minute_labels
@@ -26,7 +27,10 @@ from hcts.readers.reader import naming
 from hcts.readers.tables import FrameTable, Table, open_table, to_arrow
 from hcts.readers.times import TimeParser
 
-TableSource = str | os.PathLike[str] | pd.DataFrame
+# Text with a separator in it, or that could pass for a comment or a footer.
+_NEEDS_QUOTES = rf'(?i)[",;|\s]|^[#%/`*_]|^({TOTALS}):?$'
+
+TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 class Times(NamedTuple):
@@ -155,7 +159,8 @@ def parse_times(
         if like and clock is not like:
             advice = "write both alike" if Clock.SECONDS in (clock, like) else "give --timezone (such as UTC)"
             raise HctsError(
-                f"column {column.name} holds {clock.description} but the recordings have {like.description}; {advice}."
+                f"column {column.name} holds {clock.description} but the recordings have "
+                f"{like.description}; {advice}."
             )
     return Times(np.where(times == NO_TIME, np.nan, times / SECOND), clock)
 
@@ -165,27 +170,19 @@ def write_csv(table: pd.DataFrame, target: str | os.PathLike[str] | IO[bytes], h
 
     `read_table` takes that apostrophe off again. Floats are written in full.
     """
+    if isinstance(target, str | os.PathLike):
+        with fsspec.open(os.fspath(target), "wb", compression="infer", expand=False) as stream:
+            write_csv(table, stream, header)
+        return
     columns = [_for_csv(cells.plain(to_arrow(column))) for _, column in table.items()]
     names = cells.guard(pa.array([str(name) for name in table.columns], pa.string())).to_pylist()
-    is_path = isinstance(target, str | os.PathLike)
-    with (
-        fsspec.open(os.fspath(target), "wb", compression="infer", expand=False)
-        if is_path
-        else nullcontext(target) as stream
-    ):
-        if header:
-            line = io.StringIO()
-            csv.writer(line, lineterminator="\n").writerow(names)
-            stream.write(line.getvalue().encode())
-        needs_quotes = any(
-            pc.any(pc.match_substring_regex(column, '[",;|\t\r\n]')).as_py()
-            for column in columns
-            if cells.is_text(column)
-        )
-        options = arrow_csv.WriteOptions(
-            include_header=False, quoting_style="needed" if needs_quotes else "none"
-        )
-        arrow_csv.write_csv(pa.table(columns, names), stream, options)
+    if header:
+        csv.writer(line := io.StringIO(), lineterminator="\n").writerow(names)
+        target.write(line.getvalue().encode())
+    texts = filter(cells.is_text, columns)
+    needs_quotes = any(pc.any(pc.match_substring_regex(text, _NEEDS_QUOTES)).as_py() for text in texts)
+    options = arrow_csv.WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
+    arrow_csv.write_csv(pa.table(columns, names), target, options)
 
 
 def _for_csv(column: pa.Array) -> pa.Array:

@@ -65,7 +65,7 @@ def _draw_signal(
     edges = np.concatenate([[first], times, [last]])
     gaps = np.flatnonzero(np.diff(edges) > max((last - first) / _MOST_POINTS, 1.5 * np.nan_to_num(period)))
     spans = np.column_stack([edges[gaps] - zero, np.diff(edges)[gaps]]) / unit
-    axes.broken_barh(spans, (0, 1), transform=axes.get_xaxis_transform(), color=_GAP, linewidth=0)
+    axes.broken_barh(spans.tolist(), (0, 1), transform=axes.get_xaxis_transform(), color=_GAP, linewidth=0)
     if len(times) > _MOST_POINTS:
         # The range of each sliver of time keeps the brief falls that thinning would lose.
         slivers = np.unique(
@@ -88,7 +88,7 @@ def _draw_windows(axes: Axes, bounds: np.ndarray) -> None:
         )
     edge = 0.6 if len(bounds) <= _MOST_EDGES else 0
     axes.broken_barh(
-        spans,
+        spans.tolist(),
         (0, 0.05),
         transform=axes.get_xaxis_transform(),
         facecolor=_WINDOW,

@@ -96,7 +96,8 @@ def inspect(
         settings: The fields of `ReadOptions` and `Windowing`.
     """
     options, windowing = split_settings(**settings)
-    rows, counts, refusals = [], Counter[str](), []
+    rows: list[tuple[Any, ...]] = []
+    counts, refusals = Counter[str](), []
     with _find_any_signals(inputs, options) as cohort:
         failures, sources = list(map(str, cohort.failures)), _choose(cohort, patient)
         with progress("Reading", len(sources)) as advance:

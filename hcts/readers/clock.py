@@ -121,8 +121,8 @@ def to_utc(local: np.ndarray, zone: str) -> np.ndarray:
         steps_back = np.flatnonzero(steps < 0)
         if len(steps_back) != 1 or np.count_nonzero(steps > 0) < 2:
             raise HctsError(
-                f"{spell(local[rows[0]])} happens twice in {zone}, and the order of the rows does not say which "
-                "is meant; write the times in UTC or with their offset."
+                f"{spell(local[rows[0]])} happens twice in {zone}, and the order of the rows does not say "
+                "which is meant; write the times in UTC or with their offset."
             )
         later = rows[steps_back[0] + 1 :]
         first[later] = second[later]

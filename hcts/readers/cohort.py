@@ -4,11 +4,13 @@ import logging
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
+from hcts.durations import format_duration
 from hcts.errors import HctsError
 from hcts.progress import progress
 from hcts.readers.clock import Clock
@@ -26,6 +28,7 @@ from hcts.readers.tabular import TableReader
 log = logging.getLogger(__name__)
 
 Inputs = Any  # a path, folder, glob, fsspec URL or DataFrame, or a list of them
+_REMOTE_READS = 16  # headers awaited at once
 _FRAME = InputFile("DataFrame")
 
 
@@ -98,21 +101,35 @@ class _Search:
             table = FrameTable(frame)
             if not self.options.patient_column and "patient" not in map(role_of, table.columns):
                 table = FrameTable(table.frame.assign(patient=default_patient))
-            self._add(TableReader(_FRAME, self.options, table))
+            try:
+                self._add(TableReader(_FRAME, self.options, table))
+            except NotARecordingError as error:
+                self.skipped.append(Failure.of(_FRAME.url, error))
 
-    def add_file(self, file: InputFile, may_skip: bool) -> None:
+    def add_files(self, files: list[InputFile]) -> None:
+        # A shell expands `*` before we see it, so a table of outcomes among many files is no error either.
+        may_skip = len(files) > 1 or any(file.listed for file in files)
+        opener = partial(_open, options=self.options, may_skip=may_skip)
+        with ThreadPoolExecutor(_REMOTE_READS) as pool, progress("Finding patients", len(files)) as advance:
+            openers = [
+                partial(opener, file) if file.is_local else pool.submit(opener, file).result for file in files
+            ]
+            for file, open_reader in zip(files, openers):
+                self._add_file(file, open_reader, may_skip)
+                advance(1)
+
+    def _add_file(self, file: InputFile, open_reader: Callable[[], Reader], may_skip: bool) -> None:
         opened = None
         try:
-            reader = reader_for(file)
-            if reader is None and may_skip:
-                raise NotARecordingError("its format is unknown.")
-            self._add(opened := (reader or TableReader)(file, self.options))
+            self._add(opened := open_reader())
         except Exception as error:  # each format's library has its own
             if isinstance(error, BrokenRecordError):
                 self.companions.update(error.companions)
             is_prose = file.suffix == ".txt" and opened is None and isinstance(error, HctsError)
             is_other = isinstance(error, NotARecordingError) or is_prose
-            (self.skipped if may_skip and is_other else self.failures).append(Failure.of(file.url, error))
+            # Alone, a file without the signals is reported with those that it has.
+            is_skipped = is_other and (may_skip or (opened is not None and bool(opened.labels)))
+            (self.skipped if is_skipped else self.failures).append(Failure.of(file.url, error))
 
     def _add(self, reader: Reader) -> None:
         file, labels = reader.file, match_signals(reader.labels, self.requests)
@@ -178,6 +195,13 @@ class _Search:
             )
 
 
+def _open(file: InputFile, options: ReadOptions, may_skip: bool) -> Reader:
+    reader = reader_for(file)
+    if reader is None and may_skip:
+        raise NotARecordingError("its format is unknown.")
+    return (reader or TableReader)(file, options)
+
+
 def find_patients(
     inputs: Inputs,
     options: ReadOptions | None = None,
@@ -191,7 +215,7 @@ def find_patients(
         options: How to read them.
         scratch: Where a table of several patients is split if it is too large for memory: a folder or URL
             that every worker can read. By default, the system's temporary folder.
-        again: The inputs are some of those of an earlier run, so nothing is logged and they may lack a signal.
+        again: These are some inputs of an earlier run, so nothing is logged and they may lack a signal.
     """
     given = [inputs] if isinstance(inputs, str | os.PathLike) or hasattr(inputs, "columns") else list(inputs)
     if not given:
@@ -201,23 +225,26 @@ def find_patients(
     try:
         for number, frame in enumerate((each for each in given if hasattr(each, "columns")), 1):
             search.add_frame(frame, default_patient=str(number))
-        with progress("Finding patients", len(files)) as advance:
-            for file in files:
-                # A shell expands `*` before we see it, so outcomes among many files are no error either.
-                search.add_file(file, may_skip=file.listed or len(files) > 1)
-                advance(1)
+        search.add_files(files)
         cohort = search.cohort(os.fspath(given[0]) if len(given) == 1 and files else "The input", again)
     except BaseException:
         search.spool.close()
         raise
     if not again:
-        _log(cohort)
+        _log(cohort, search.options)
     return cohort
 
 
-def _log(cohort: Cohort) -> None:
+def _log(cohort: Cohort, options: ReadOptions) -> None:
     count, patients = len(cohort.sources), listing((source.patient for source in cohort.sources), 5)
     log.info(f"Found {count:,} patient{'s' * (count != 1)} ({patients}) with {listing(cohort.signals)}.")
+    if options.source_period:
+        untimed = {
+            part.name: None for source in cohort.sources for part in source.parts if not part.has_own_times
+        }
+        if names := listing(map(posixpath.basename, untimed), 3):
+            period = format_duration(options.source_period)
+            log.info(f"Found no time column in {names}, so rows are taken as {period} apart.")
     if cohort.skipped:
         names = listing((posixpath.basename(skipped.file) for skipped in cohort.skipped), 5)
         log.info(f"Passed over files without these signals: {names}.")

@@ -5,22 +5,23 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import BinaryIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from hcts.errors import HctsError
 from hcts.readers.cells import MISSING_WORDS
 from hcts.readers.files import InputFile
-from hcts.readers.layout import SPACES, find_layout, is_numeric
+from hcts.readers.layout import SPACES, find_layout, is_comment, is_numeric
 from hcts.readers.times import looks_like_time
 
 BLOCK_BYTES = 16 << 20
 _HEAD_LINES = 120
 _LONGEST_LINE = 8 << 20
+_CELL_START = rb"(?<![^,;|\t\r\n])"
+_QUOTED_CELL = re.compile(_CELL_START + rb'"(?:[^"]++|"")*+"')
 _BLANK_LINES = re.compile(rb"(?m)^[ \t]*\n")
 
 
@@ -35,7 +36,7 @@ class DelimitedTable:
             lines = []
             for line in islice(iter(lambda: text.readline(_LONGEST_LINE), ""), _HEAD_LINES):
                 if len(line) == _LONGEST_LINE:
-                    raise HctsError(f"it has a line of over {_LONGEST_LINE >> 20} MB, so it is not a table.")
+                    raise _too_long()
                 lines.append(line.rstrip("\n"))
                 if len(lines) > 40 and all(
                     is_numeric(re.split("[,;|\t]", last)[-1]) for last in lines[-25::6]
@@ -68,66 +69,59 @@ class DelimitedTable:
             and not self.holds_times(name)
         }
         for block, ends_abruptly in self._blocks():
-            try:
-                yield self._parse(block, guessed, text)
-            except pa.ArrowInvalid:
-                yield self._parse_untidy(block, as_text, text, ends_abruptly and guessed != as_text)
+            table = self._try_parse(block, guessed) if guessed != as_text else None
+            if table is None and not self._may_hold_remarks(block):
+                table = self._try_parse(block, as_text)
+            if table is None:
+                table = self._try_parse(
+                    self._even_rows(block, ends_abruptly and len(text) < len(self.columns)), as_text
+                )
+            if table is None:
+                raise HctsError(
+                    "it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as cp1252)."
+                )
+            yield table
 
-    def _parse(self, block: bytes, types: dict[str, pa.DataType], text: Collection[str]) -> pa.Table:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(block),
-            arrow_csv.ReadOptions(column_names=self.columns, use_threads=False, block_size=len(block) + 1),
-            arrow_csv.ParseOptions(delimiter=self.layout.delimiter, newlines_in_values=b'"' in block),
-            arrow_csv.ConvertOptions(
-                column_types=types,
-                include_columns=list(types),
-                null_values=MISSING_WORDS,
-                decimal_point=self.decimal or ".",
-            ),
-        )
-        # Where every column is text, nothing fails to parse, so a repeated header must be looked for.
-        if pa.float64() not in types.values() and any(
-            pc.any(pc.equal(table[name], name)).as_py() for name in list(types)[:1] if text
-        ):
-            raise pa.ArrowInvalid("repeated header")
-        return table
-
-    def _parse_untidy(
-        self, block: bytes, types: dict[str, pa.DataType], text: Collection[str], ends_abruptly: bool
-    ) -> pa.Table:
-        """A block with words among its numbers, rows of unequal length, comments or repeated headers."""
-        header = self.columns[-1].encode()
-        if header not in block and b"#" not in block:
-            try:
-                return self._parse(block, types, ())
-            except pa.ArrowInvalid:
-                pass
+    def _try_parse(self, block: bytes, types: dict[str, pa.DataType]) -> pa.Table | None:
+        """None if the rows differ in length, or a cell is not of its column's type."""
         try:
-            return self._parse(self._even_rows(block, ends_abruptly), types, ())
-        except pa.ArrowInvalid as error:
-            if "UTF8" not in str(error):
-                raise
-            raise HctsError(
-                "it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as cp1252)."
-            ) from None
+            return arrow_csv.read_csv(
+                pa.BufferReader(block),
+                arrow_csv.ReadOptions(
+                    column_names=self.columns, use_threads=False, block_size=len(block) + 1
+                ),
+                arrow_csv.ParseOptions(delimiter=self.layout.delimiter, newlines_in_values=b'"' in block),
+                arrow_csv.ConvertOptions(
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=MISSING_WORDS,
+                    decimal_point=self.decimal or ".",
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+
+    def _may_hold_remarks(self, block: bytes) -> bool:
+        """Whether a comment or a repeat of the header may be among the rows, where it would pass for text."""
+        rarest = max(self.columns, key=len).encode()
+        return (b"#" in block and b"# " in block) or (self.layout.has_header and rarest in block)
 
     def _even_rows(self, block: bytes, ends_abruptly: bool) -> bytes:
+        """The block without comments and repeats of the header, and with short rows padded."""
         width, delimiter = len(self.columns), self.layout.delimiter
         lines = io.StringIO(block.decode(errors="surrogateescape"), newline="")
-        rows = [row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if any(row)]
+        rows = list(
+            filter(
+                any, csv.reader(filterfalse(is_comment, lines), delimiter=delimiter, skipinitialspace=True)
+            )
+        )
         if ends_abruptly and len(rows) > 1 and len(rows[-1]) < min(width, *map(len, rows[:-1])):
             raise HctsError(
                 f"it ends in the middle of a row ({delimiter.join(rows[-1])}), so it is truncated."
             )
         even = io.StringIO()
         writer = csv.writer(even, delimiter=delimiter, lineterminator="\n")
-        for row in rows:
-            repeats_header = (
-                self.layout.has_header
-                and sum(a.strip("\ufeff ") == b for a, b in zip(row, self.columns)) > width / 2
-            )
-            if repeats_header or row[0].startswith("# "):
-                continue
+        for row in filterfalse(self.layout.repeats_header, rows):
             if any(cell.strip() for cell in row[width:]):
                 raise HctsError(
                     f"the row {delimiter.join(row)[:80]!r} has {len(row)} cells instead of {width}."
@@ -146,7 +140,7 @@ class DelimitedTable:
                 if cut:
                     yield self._tidy(block[:cut]), False
                 elif len(block) > _LONGEST_LINE:
-                    raise HctsError("it has a row of many megabytes; a quotation mark may not be closed.")
+                    raise _too_long()
                 block = block[cut:] + more
         end = self._start_of_footer(block)
         if end:
@@ -169,10 +163,22 @@ class DelimitedTable:
             return b"\n".join(b" ".join(line.split()) for line in block.splitlines()) + b"\n"
         if len(self.columns) == 1:  # here an empty line is a missing sample
             return _BLANK_LINES.sub(b'""\n', block.replace(b"\r\n", b"\n"))
-        quote_after_space = self.layout.delimiter.encode() + b' "'
-        if b'"' in block and quote_after_space in block:
-            return self._even_rows(block, False)
-        return block
+        if b'"' not in block:
+            return block
+        _refuse_open_quote(block)
+        return self._even_rows(block, False) if f'{self.layout.delimiter} "'.encode() in block else block
+
+
+def _too_long() -> HctsError:
+    return HctsError(f"it has a line of over {_LONGEST_LINE >> 20} MB, so it is not a table.")
+
+
+def _refuse_open_quote(block: bytes) -> None:
+    """A parser would take all the rows after it for one cell."""
+    if block.count(b'"') % 2 and (opened := re.search(_CELL_START + b'".*', _QUOTED_CELL.sub(b"", block))):
+        raise HctsError(
+            f"the quotation mark in {opened[0][:40].decode(errors='replace').strip()!r} is never closed."
+        )
 
 
 def _read(stream: BinaryIO, size: int) -> bytes:
@@ -189,5 +195,7 @@ def _end_of_rows(block: bytes) -> int:
     newline = b"\n" if b"\n" in block else b"\r"
     cut = block.rfind(newline, 0, len(block) * 15 // 16) + 1
     if b'"' in block and block.count(b'"', 0, cut) % 2:
-        cut = block.rfind(newline, 0, block.rfind(b'"', 0, cut)) + 1
+        opening = block.rfind(b'"', 0, cut)
+        if cut - opening < len(block) // 16:  # an earlier one is a stray mark, as in 5" probe
+            cut = block.rfind(newline, 0, opening) + 1
     return cut

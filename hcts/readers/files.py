@@ -20,6 +20,7 @@ from hcts.errors import HctsError
 from hcts.readers.names import role_of
 
 _MANIFEST = "_manifest.json"  # marks a store of features, which may lie among the recordings
+_READ_AHEAD = 4 << 20  # bytes; by default a remote header costs tens of megabytes
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zip": "zip", ".zst": "zstd"}
 
 
@@ -81,7 +82,7 @@ class InputFile:
             return pa.CompressedInputStream(filesystem.open(path), "zstd")
         if self.compression == "zip":
             return _only_member(filesystem.open(path))
-        return filesystem.open(path, compression=self.compression)
+        return filesystem.open(path, block_size=_READ_AHEAD, compression=self.compression)
 
     def sha256(self) -> str:
         filesystem, path = locate(self.url)

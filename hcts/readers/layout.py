@@ -5,22 +5,28 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 from hcts.errors import HctsError
 from hcts.readers.cells import MISSING_WORDS, decimal_mark_in
 from hcts.readers.names import role_of, time_unit_in
 
 SPACES = " "  # as a delimiter, any run of blanks
+TOTALS = r"(grand )?totals?|sum|mean|average|median|count|eof|end"
 _DELIMITERS = ("\t", ";", "|", ",")  # the comma last, since it may be a decimal mark
-_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[-+\d.,:/ eETZ]*(?:[AP]M)?")
-_COMMENT = re.compile(r"(#|%|//)(\s|$)|#[^\d]|%%")
-_FOOTER_WORDS = re.compile(
-    r"(?i)[-=*_\W]*((grand )?totals?|sum|mean|average|median|count|end( of .*)?|eof|generated|exported|printed|"
-    r"created|source|notes?|page|\d+ (rows?|records?))(?![\w-])|[^\w\s]{3,}|_{3,}|\x1a"
+_MISSING = frozenset(MISSING_WORDS)
+_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[-+\d.,:/ TZ]*([eE][-+]?\d+|[AP]M)?")
+_BLANK = re.compile(r'(""|[\s,;|\x1a])*')
+_COMMENT = re.compile(r"(#+|%+|//)(\s|$)")
+_RULE = re.compile(r"[^\w\s\"']{3,}|_{3,}")
+_TOTAL = re.compile(rf"(?i)({TOTALS}):?")
+_REMARK = re.compile(
+    rf"(?i)\W*(({TOTALS}|generated|exported|printed|created|source|notes?|page):? "
+    r"|\d+ (rows?|records?|patients)\b)"
 )
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|-|%|bpm|.*/min|mmhg|mv|\N{DEGREE SIGN}c|k?g|[cm]m|[shd]|ms|min|(sec|second|hour|day|week|year|unit)s?"
-    r"|(hh|yyyy|dd|mm)[-:/.].*"
+    r"(?i)[(\[].*[)\]]|-+|%|bpm|.*/min|mmhg|mv|\N{DEGREE SIGN}c|k?g|[cm]m|[shd]|ms|min"
+    r"|(sec|second|hour|day|week|year|unit)s?|(hh|yyyy|dd|mm)[-:/.].*"
 )
 
 
@@ -33,7 +39,7 @@ class Layout:
         lines_above: The lines before the first row of data.
         decimal: The decimal mark, if the first rows or the delimiter settle it.
         first_row: The first value of each column, to guess its type.
-        has_wordy_keys: Whether the first column holds phrases, which then do not mark a footer.
+        quotes_mark_data: The header is not quoted, so a line that starts with a quote is a row.
     """
 
     delimiter: str
@@ -42,29 +48,32 @@ class Layout:
     lines_above: int
     decimal: str | None
     first_row: tuple[str, ...]
-    has_wordy_keys: bool
+    quotes_mark_data: bool
 
     def is_footer(self, line: str) -> bool:
-        """Whether a line at the end of the file is a remark or a total instead of a row."""
-        cells = [cell for cell in split_line(line, self.delimiter) if cell]
-        if not cells or _COMMENT.match(cells[0]):
+        """Whether a line at the end of the file is a remark or a total. If it could be a row, it is one."""
+        if _BLANK.fullmatch(line) or _COMMENT.match(line):
             return True
-        is_remark = len(cells) == 1 or (self.delimiter == SPACES and not any(map(is_numeric, cells)))
-        numeric_keys = is_numeric(self.first_row[0])
-        if _FOOTER_WORDS.fullmatch(cells[0].rstrip(": ")) and cells[0].lower() not in self.statistics_as_keys:
+        cells = split_line(line, self.delimiter)
+        filled = [cell for cell in cells if cell]
+        is_alone = len(filled) <= 1 or (self.delimiter == SPACES and not any(map(is_numeric, cells)))
+        if not filled or is_numeric(filled[0]):
+            return not filled
+        is_keyed_by_patient = role_of(self.columns[0]) == "patient"
+        if is_alone and len(self.columns) > 1 and is_numeric(self.first_row[0]) and not is_keyed_by_patient:
             return True
-        if self.has_wordy_keys or is_numeric(cells[0]):
-            return is_remark and not is_numeric(cells[0]) and bool(_FOOTER_WORDS.match(cells[0]))
-        is_phrase = _is_phrase(cells[0])
-        if is_phrase and _FOOTER_WORDS.match(cells[0]):
+        if line.startswith('"') and self.quotes_mark_data and len(cells) == len(self.columns):
+            return False
+        # In a table of features or models, `mean` is the name of a row.
+        has_totals = role_of(self.columns[0]) is not None or is_numeric(self.first_row[0])
+        if has_totals and (_TOTAL.fullmatch(filled[0]) or _REMARK.match(filled[0])):
             return True
-        return is_remark and (is_phrase or (numeric_keys and not re.search(r"\d", cells[0])))
+        is_sentence = len(filled[0].split()) > len(self.first_row[0].split()) + 2
+        return is_alone and bool(is_sentence or _REMARK.match(filled[0]) or _RULE.match(filled[0]))
 
-    @property
-    def statistics_as_keys(self) -> tuple[str, ...]:
-        """Words that are a row's name, not a footer, in a table of features or models."""
-        keyed_by_patient = role_of(self.columns[0]) is not None or is_numeric(self.first_row[0])
-        return () if keyed_by_patient else ("mean", "median", "sum", "count", "average")
+    def repeats_header(self, row: Sequence[str]) -> bool:
+        same = sum(cell.strip("\ufeff ") == name for cell, name in zip(row, self.columns))
+        return self.has_header and 2 * same > len(self.columns)
 
 
 def is_numeric(cell: str) -> bool:
@@ -72,70 +81,16 @@ def is_numeric(cell: str) -> bool:
     return bool(_NUMERIC.fullmatch(cell))
 
 
-def _is_phrase(cell: str) -> bool:
-    return " " in cell and not is_numeric(cell)
+def is_comment(line: str) -> bool:
+    return bool(_COMMENT.match(line))
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
     if delimiter == SPACES:
         line = " ".join(line.split())
-    cells = (
-        next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        if '"' in line
-        else line.split(delimiter)
-    )
-    return [cell.strip() for cell in cells]
-
-
-def find_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
-    """The layout of a file that starts with `lines`. `named` are columns that the user expects."""
-    if any("\0" in line for line in lines):
-        raise HctsError("it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as utf-16).")
-    used = {number: line for number, line in enumerate(lines) if line.strip(' \t\r\n,;|"')}
-    if not used:
-        raise HctsError("it is empty.")
-    delimiter, width = _find_delimiter([line for line in used.values() if not _COMMENT.match(line)])
-    rows = {number: split_line(line, delimiter) for number, line in used.items()}
-    if delimiter == SPACES:  # a sentence splits into words too, but only a header has one for each column
-        rows = {
-            number: row
-            for number, row in rows.items()
-            if len(row) == width + bool(_COMMENT.fullmatch(row[0]))
-        }
-    header = _find_header(rows, width, {name.casefold() for name in named})
-
-    below = [n for n, row in rows.items() if (header is None or n > header) and not _COMMENT.match(row[0])]
-    if header is None:
-        below = [number for number in below if any(map(is_numeric, rows[number]))] or below
-        names = [""] * width
-    else:
-        names = [
-            rows[header][0].lstrip("#% ") if _COMMENT.match(rows[header][0]) else rows[header][0],
-            *rows[header][1:],
-        ]
-        names = names[-width:] if delimiter == SPACES else names
-        while below and (_is_rule(rows[below[0]]) or _is_units(rows[below[0]])):
-            names = _with_time_unit(names, rows[below.pop(0)])
-    body = [rows[number] for number in below]
-    if body and width == len(names) + 1 and any(row[-1] for row in body if len(row) == width):
-        if not all(row[0] == str(n) for n, row in enumerate(body, 1) if len(row) == width):
-            raise HctsError(f"its rows have {width} cells but its header has {len(names)} names.")
-        names = ["", *names]  # R writes no name above its row numbers
-    names += [""] * (width - len(names))
-
-    cells = [cell for row in body for cell in row if "," in cell or "." in cell]
-    return Layout(
-        delimiter,
-        unique_names(names),
-        has_header=header is not None,
-        lines_above=below[0] if below else len(lines),
-        decimal="." if delimiter == "," else decimal_mark_in(cells[:200]),
-        first_row=tuple(
-            next((row[i] for row in body if i < len(row) and row[i] not in MISSING_WORDS), "")
-            for i in range(len(names))
-        ),
-        has_wordy_keys=any(_is_phrase(row[0]) and len(row) == len(names) for row in body[:-1][:5]),
-    )
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(delimiter)]
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
 def unique_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -149,62 +104,128 @@ def unique_names(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(unique)
 
 
+def find_layout(head: Sequence[str], named: Collection[str] = ()) -> Layout:
+    """The layout of a file whose first lines are `head`. `named` are columns that the user expects."""
+    if any("\0" in line for line in head):
+        raise HctsError("it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as utf-16).")
+    lines = {number: line for number, line in _join_quoted(head).items() if not _BLANK.fullmatch(line)}
+    comments = {number for number, line in lines.items() if is_comment(line)}
+    if len(comments) == len(lines):
+        raise HctsError("it is empty.")
+    delimiter, width = _find_delimiter([line for number, line in lines.items() if number not in comments])
+    rows = {
+        n: split_line(line.lstrip("#%/") if n in comments else line, delimiter) for n, line in lines.items()
+    }
+    if delimiter == SPACES:  # a sentence splits into words too, but only a header has one for each column
+        rows = {number: row for number, row in rows.items() if len(row) == width}
+    header = _find_header(rows, comments, width, {name.casefold() for name in named})
+
+    below = [number for number in rows if number not in comments and (header is None or number > header)]
+    if header is None:
+        names, below = [], [number for number in below if any(map(is_numeric, rows[number]))] or below
+    else:
+        names = rows[header]
+        while below and _is_units(rows[below[0]]):
+            names = _with_time_unit(names, rows[below.pop(0)])
+    body = [rows[number] for number in below[:30]]
+    names = _fit(names, width, body)
+    return Layout(
+        delimiter,
+        unique_names(names),
+        has_header=header is not None,
+        lines_above=below[0] if below else len(head),
+        decimal="." if delimiter == "," else decimal_mark_in([cell for row in body for cell in row[:20]]),
+        first_row=tuple(_first_value(body, column) for column in range(len(names))),
+        quotes_mark_data=header is not None and not lines[header].startswith('"'),
+    )
+
+
+def _join_quoted(head: Sequence[str]) -> dict[int, str]:
+    """Lines by number, joined where a quoted cell runs over several."""
+    lines, opened = {}, None
+    for number, line in enumerate(head):
+        if opened is None:
+            lines[number] = line
+            if line.count('"') % 2 and re.search(r'(^|[,;|\t] ?)"', line):
+                opened = number
+        else:
+            lines[opened] += " " + line
+            opened = None if line.count('"') % 2 else opened
+    return lines
+
+
 def _find_delimiter(lines: list[str]) -> tuple[str, int]:
-    """The delimiter that splits most lines alike, and into how many cells."""
+    """The delimiter that splits most of the last lines, and into how many cells."""
     unquoted = [re.sub(r'"[^"]*"', "x", line) if '"' in line else line for line in lines[-30:]]
     shares = {}
     for delimiter in _DELIMITERS:
-        counts = Counter(count for line in unquoted if (count := line.count(delimiter)))
-        if counts:
-            usual = max(counts, key=lambda count: (counts[count], count))
+        if counts := Counter(found for line in unquoted if (found := line.count(delimiter))):
+            usual = max(counts, key=lambda found: (counts[found], found))
             shares[delimiter, usual + 1] = counts.total() / len(unquoted)
     if shares:
         (delimiter, width), share = max(shares.items(), key=lambda item: min(item[1], 0.75))
         if share > 0.25 or any(role_of(line.split(delimiter)[0]) for line in unquoted if delimiter in line):
             return delimiter, width
     numeric = [words for line in unquoted if any(map(is_numeric, words := line.split()))]
-    if len(numeric) > len(unquoted) / 2 and (width := Counter(map(len, numeric)).most_common(1)[0][0]) > 1:
-        return SPACES, width
+    is_list_of_ids = role_of(lines[0]) == "patient"
+    if len(numeric) > len(unquoted) / 2 and not is_list_of_ids:
+        width = Counter(map(len, numeric)).most_common(1)[0][0]
+        return SPACES if width > 1 else ",", width
     return ",", 1
 
 
-def _find_header(rows: dict[int, list[str]], width: int, named: set[str]) -> int | None:
-    """The line with the most known names, or else the fullest line of words above the data."""
+def _find_header(rows: dict[int, list[str]], comments: set[int], width: int, named: set[str]) -> int | None:
+    """The line of words with the most known names, or else the fullest one above the data."""
     best, header, data_rows = (0, 0), None, 0
     for number, row in rows.items():
-        filled = [cell for cell in row if cell not in MISSING_WORDS]
-        if not filled or 2 * sum(map(is_numeric, filled[:20])) >= len(filled[:20]):
-            data_rows += len(row) >= width and 2 * len(filled) > width
+        filled = [cell for cell in row if cell not in _MISSING]
+        is_full, numbers = 2 * len(filled) > width, sum(map(is_numeric, filled[:20]))
+        if 2 * numbers >= len(filled[:20]) or (numbers and header is not None):
+            data_rows += is_full
             if data_rows > 20:
                 break
             continue
         known = sum(cell.casefold() in named or role_of(cell) is not None for cell in filled[:200])
-        is_title = (data_rows or _COMMENT.match(row[0]) or 2 * len(filled) <= width) and not known
-        is_row = header is not None and any(map(is_numeric, filled))
-        if not is_title and not is_row and len(row) >= min(width, 2) and (known, len(filled)) > best:
+        is_title = not known and (data_rows or number in comments or not is_full)
+        if not is_title and len(row) >= min(width, 2) and (known, len(filled)) > best:
             best, header = (known, len(filled)), number
-    if header is None and len(row := next(iter(rows.values()))) == width and role_of(row[0]):
-        return next(iter(rows))  # known names beside numbered columns
-    return header
-
-
-def _is_rule(row: list[str]) -> bool:
-    return all(re.fullmatch(r"-{3,}[-+]*|=+|", cell) for cell in row)
+    first = min(rows)
+    has_numbered_columns = len(rows[first]) == width and role_of(rows[first][0])
+    return first if header is None and has_numbered_columns else header
 
 
 def _is_units(row: list[str]) -> bool:
+    """Whether the row under the header holds units, or only underlines it."""
     filled = [cell for cell in row if cell]
-    return not any(map(is_numeric, filled)) and 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in filled) > len(
-        filled
-    )
+    if not any(row[1:]):
+        return bool(_RULE.fullmatch(row[0])) or (len(row) > 1 and row[0].startswith(("(", "[")))
+    units = sum(bool(_UNIT.fullmatch(cell) or _RULE.fullmatch(cell)) for cell in filled)
+    is_a_patient_with_dashes = not _UNIT.fullmatch(row[0] or "-") and set(filled[1:]) <= _MISSING
+    return 2 * units > len(filled) and not any(map(is_numeric, filled)) and not is_a_patient_with_dashes
 
 
 def _with_time_unit(names: list[str], units: list[str]) -> list[str]:
     """The names, with the time's unit moved up from the row below them."""
-    unit_of = dict(zip(names, units))
+    unit_of = dict(zip(names, map(time_unit_in, units)))
     return [
-        f"{name} [{unit}]"
-        if role_of(name) == "time" and (unit := time_unit_in(unit_of.get(name, "")))
+        f"{name} [{unit_of[name]}]"
+        if role_of(name) == "time" and unit_of.get(name) not in (None, "s")
         else name
         for name in names
     ]
+
+
+def _fit(names: list[str], width: int, body: list[list[str]]) -> list[str]:
+    """A name, perhaps blank, for each cell of a row."""
+    whole_rows = [row for row in body if len(row) == width]
+    if 0 < len(names) < width and any(any(row[len(names) :]) for row in whole_rows):
+        if len(names) == width - 1 and all(
+            row[0] == str(number) for row, number in zip(whole_rows, count(1))
+        ):
+            return ["", *names]  # R writes no name above its row numbers
+        raise HctsError(f"its rows have {width} cells but its header has {len(names)} names.")
+    return names + [""] * (width - len(names))
+
+
+def _first_value(body: list[list[str]], column: int) -> str:
+    return next((row[column] for row in body if column < len(row) and row[column] not in _MISSING), "")

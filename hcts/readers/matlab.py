@@ -21,31 +21,24 @@ class MatReader(Reader):
     suffixes = (".mat",)
 
     def find_labels(self) -> list[str]:
-        from scipy.io import loadmat, matlab
+        from scipy.io import loadmat, matlab, whosmat
 
         with self.file.open() as stream:
             self.is_hdf5 = matlab.matfile_version(stream)[0] == 2
             if self.is_hdf5:
                 with open_hdf5(self.file) as variables:
-                    names = _hdf5_strings(variables, "vname") if "vname" in variables else None
+                    present = list(variables)
+                    names = _hdf5_strings(variables, "vname") if "vname" in present else None
             else:
                 names = loadmat(stream, variable_names=["vname"], squeeze_me=True).get("vname")
+                present = [name for name, _, _ in whosmat(stream)] if names is None else []
+        if names is None and {"vdata", "vt"}.isdisjoint(present):
+            raise NotARecordingError("it lacks the variables vdata, vt and vname.")
         if names is None:
-            self._require_whole()
-            raise NotARecordingError(
-                "it has no variable vname; the variables vdata, vt and vname are needed."
-            )
+            raise HctsError("it has no variable vname; it may be truncated.")
         return list(
             unique_names([name if isinstance(name, str) else "" for name in np.ravel(names).tolist()])
         )
-
-    def _require_whole(self) -> None:
-        """Tell a file that lacks a variable from one that was cut off before it, which SciPy skips past."""
-        from scipy.io import loadmat
-
-        if not self.is_hdf5 and self.file.stem.lower().endswith("vitals"):
-            with self.file.open() as stream:
-                loadmat(stream)
 
     def read(self, labels: Sequence[str]) -> dict[str, Signal]:
         from scipy.io import loadmat

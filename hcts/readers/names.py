@@ -18,8 +18,9 @@ _SIGNALS = {
     "FHR": "fhr fetalheartrate foetalheartrate",
 }
 _COLUMNS = {
-    "patient": "patient patientid patientno patientnumber patid ptid pid subject subjectid id case caseid record "
-    "recordid recordname infant infantid baby babyid mrn stayid icustayid studyid participant participantid",
+    "patient": "patient patientid patientno patientnumber patid ptid pid subject subjectid id case caseid "
+    "record recordid recordname infant infantid baby babyid mrn stayid icustayid studyid participant "
+    "participantid",
     "time": "time times timestamp datetime dateandtime vt t ts charttime clock clocktime localtime elapsed "
     "elapsedtime epoch epochtime unixtime posixtime eventtime sampletime recordedat "
     "ms milliseconds sec secs seconds minutes hours",
@@ -46,7 +47,7 @@ _TIME_UNITS = {
     }.items()
     for word in words.split()
 }
-_UNIT_WORDS = {*_TIME_UNITS, "bpm", "beats", "per", "pct", "perc", "percent", "mv", "utc", "gmt"} - {
+_UNIT_WORDS = {*_TIME_UNITS, "bpm", "beats", "pct", "perc", "percent", "mv", "utc", "gmt"} - {
     "hr",
     "d",
 }
@@ -59,8 +60,10 @@ def words_of(label: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _key(label: str) -> str:
     """`label` without case, separators or units: `Heart rate (bpm)` gives `heartrate`."""
-    words = words_of(re.sub(r"\(.*?\)|\[.*?\]", " ", label)) or words_of(label)
+    words = words_of(re.sub(r"(?i)\(.*?\)|\[.*?\]|(/|[ _]per[ _])min\w*", " ", label)) or words_of(label)
     while len(words) > 1 and words[-1] in _UNIT_WORDS:
+        if words[-1] in _TIME_UNITS and _ROLES.get("".join(words[:-1])) in _SIGNALS:
+            break  # `HR_min` is a minimum
         words.pop()
     return "".join(words)
 

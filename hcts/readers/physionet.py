@@ -1,23 +1,23 @@
 """WFDB records and their beat annotations, through wfdb."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hcts.errors import HctsError
-from hcts.readers.clock import to_microseconds
+from hcts.readers.clock import SECOND, to_microseconds
 from hcts.readers.files import InputFile, LocalCopy
 from hcts.readers.layout import unique_names
 from hcts.readers.names import signal_role
 from hcts.readers.options import ReadOptions
 from hcts.readers.reader import BrokenRecordError, NotARecordingError, Reader, import_extra, naming
-from hcts.readers.signals import Signal, Stretch, Waveform
+from hcts.readers.signals import Signal, Stretch, Waveform, require_size
 
 ANNOTATORS = ("atr", "qrs", "qrsc", "ecg", "gqrs", "sqrs", "wqrs", "xqrs")
 _BEAT_SYMBOLS = list("NLRBAaJSVrFejnE/fQ?")
@@ -43,27 +43,43 @@ class _Segment:
 
     name: str
     first: int
-    header: Any
+    frames: int | None
+    channels: dict[str, Any]  # wfdb's header of each signal, by label
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return unique_names([name or "" for name in self.header.sig_name or ()])
+    @classmethod
+    def of(cls, name: str, first: int, header: Any) -> "_Segment":
+        labels = unique_names([signal.name or "" for signal in header.signals])
+        return cls(name, first, header.n_frames, dict(zip(labels, header.signals)))
 
-    def frames(self, folder: Path, channel: int) -> int:
-        """The number of frames, after checking that the channel's file holds them."""
-        header, name = self.header, self.header.file_name[channel]
+    def stored_frames(self, folder: Path, label: str) -> int:
+        """The number of frames, after checking that the signal's file holds them."""
+        signal, name = self.channels[label], self.channels[label].file_name
         if not (folder / name).is_file():
             raise HctsError(f"its data file {name} is missing.")
-        if header.fmt[channel] not in _BYTES_PER_SAMPLE:  # compressed
-            return header.sig_len
-        frame_samples = sum(n for n, other in zip(header.samps_per_frame, header.file_name) if other == name)
-        size = (folder / name).stat().st_size - (header.byte_offset[channel] or 0)
-        stored = int(size / (frame_samples * _BYTES_PER_SAMPLE[header.fmt[channel]]) + 1e-6)
-        if stored < (header.sig_len or 0):
+        if signal.format not in _BYTES_PER_SAMPLE:  # compressed
+            return self.frames or 0
+        samples = sum(each.samples_per_frame for each in self.channels.values() if each.file_name == name)
+        size = (folder / name).stat().st_size - (signal.byte_offset or 0)
+        stored = int(size / (samples * _BYTES_PER_SAMPLE[signal.format]) + 1e-6)
+        if stored < (self.frames or 0):
             raise HctsError(
-                f"its data file {name} is truncated: it has {stored:,} of {header.sig_len:,} samples."
+                f"its data file {name} is truncated: it has {stored:,} of {self.frames:,} samples."
             )
-        return header.sig_len or stored
+        return self.frames or stored
+
+    def load(self, copy: LocalCopy, labels: list[str], first: int = 0, stop: int | None = None) -> Any:
+        """Frames `first` to `stop` of each signal; wfdb's uniform layout would average a frame's samples."""
+        path, channels = Path(copy.path).with_name(self.name), list(map(list(self.channels).index, labels))
+        stop = stop if self.frames else None  # wfdb takes an end only if the header has one
+        record = import_extra("wfdb").read_record(
+            path, layout="expanded", start=first, stop=stop, channels=channels
+        )
+        return record.signals.values
+
+    def samples(self, copy: LocalCopy, label: str, first: int, stop: int) -> np.ndarray:
+        per_frame = self.channels[label].samples_per_frame
+        (frames,) = self.load(copy, [label], first // per_frame, -(-stop // per_frame))
+        return frames[first % per_frame :][: stop - first]
 
 
 class WfdbReader(Reader):
@@ -79,14 +95,25 @@ class WfdbReader(Reader):
         super().__init__(file, options)
 
     def find_labels(self) -> list[str]:
-        header = _read_header(self.file)
+        try:
+            header = _read_header(self.file)
+            is_multi = hasattr(header, "segments")
+            self.segments = (
+                self._segments_of(header) if is_multi else [_Segment.of(self.file.stem, 0, header)]
+            )
+        except HctsError as error:
+            with self.file.open() as stream:
+                names = re.findall(r"(?m)^([\w-]+) +\d+\s*$", stream.read().decode(errors="replace"))
+            raise BrokenRecordError(
+                str(error), [self.file.beside(f"{name}.hea").url for name in names]
+            ) from error
         self.frame_rate, self.started = header.fs, header.base_datetime
-        is_multi = hasattr(header, "seg_name")
-        self.segments = self._segments_of(header) if is_multi else [_Segment(self.file.stem, 0, header)]
-        names = {name for segment in self.segments for name in segment.header.file_name or ()}
-        self.companions += [file.url for name in sorted(names) if (file := self.file.beside(name)).exists()]
+        files = sorted(
+            {signal.file_name for segment in self.segments for signal in segment.channels.values()}
+        )
+        self.companions += [file.url for name in files if (file := self.file.beside(name)).exists()]
 
-        labels = list(dict.fromkeys(label for segment in self.segments for label in segment.labels))
+        labels = list(dict.fromkeys(label for segment in self.segments for label in segment.channels))
         self.annotators: dict[str, str] = {}
         if self.options.beats or "HR" not in map(signal_role, labels):
             self.annotators = {
@@ -97,31 +124,39 @@ class WfdbReader(Reader):
         return [*labels, *self.annotators]
 
     def _segments_of(self, header: Any) -> list[_Segment]:
-        files = {name: self.file.beside(f"{name}.hea") for name in header.seg_name if name != _NO_FILE}
-        self.companions += [file.url for file in files.values()]
-        listed = sum(header.seg_len)
-        try:
-            if len(header.seg_name) != header.n_seg or (header.sig_len or listed) != listed:
-                raise HctsError(
-                    f"its first line promises {header.n_seg} segments with {header.sig_len} samples, "
-                    f"but it lists {len(header.seg_name)} with {listed}."
-                )
-            headers = {name: _read_header(file) for name, file in files.items()}
-        except HctsError as error:
-            raise BrokenRecordError(str(error), self.companions) from error
-        # A segment of no length only lists the signals.
-        places = zip(header.seg_name, accumulate(header.seg_len, initial=0), header.seg_len)
-        return [
-            _Segment(name, first, headers[name]) for name, first, frames in places if frames and name in files
-        ]
+        listed = sum(segment.n_frames for segment in header.segments)
+        if len(header.segments) != header.n_segments or (header.n_frames or listed) != listed:
+            raise HctsError(
+                f"its first line promises {header.n_segments} segments with {header.n_frames} samples, "
+                f"but it lists {len(header.segments)} with {listed}."
+            )
+        segments, first = [], 0
+        for segment in header.segments:
+            if segment.name != _NO_FILE:
+                file = self.file.beside(f"{segment.name}.hea")
+                self.companions.append(file.url)
+                if segment.n_frames:  # a segment of no length only lists the signals
+                    segments.append(_Segment.of(segment.name, first, _read_header(file)))
+            first += segment.n_frames
+        return segments
 
     def read(self, labels: Sequence[str]) -> dict[str, Signal]:
-        sampled = [label for label in labels if label not in self.annotators]
-        signals = (
-            {label: wave.to_signal() for label, wave in self.waveforms(sampled).items()} if sampled else {}
-        )
-        return signals | {
-            label: self._heart_rate(self.annotators[label]) for label in labels if label not in sampled
+        copy, (start, clock) = LocalCopy(self.file, self.companions), self.start_at(self.started)
+        pieces: dict[str, list[Signal]] = {label: [] for label in labels if label not in self.annotators}
+        frames = 0
+        for segment in self.segments:
+            if present := [label for label in pieces if label in segment.channels]:
+                frames += max(segment.stored_frames(Path(copy.path).parent, label) for label in present)
+                require_size(frames, "it")
+                begin = start + round(segment.first * SECOND / self.frame_rate)
+                for label, values in zip(present, segment.load(copy, present)):
+                    rate = self.frame_rate * segment.channels[label].samples_per_frame
+                    pieces[label].append(Signal.at_rate(rate, values, begin, clock))
+        return {
+            label: Signal.joined(pieces[label], clock)
+            if label in pieces
+            else self._heart_rate(self.annotators[label])
+            for label in labels
         }
 
     def _heart_rate(self, annotator: str) -> Signal:
@@ -132,23 +167,21 @@ class WfdbReader(Reader):
         start, clock = self.start_at(self.started)
         return Signal(start + to_microseconds(samples[1:] / rate), values, clock)
 
-    def waveforms(self, labels: Sequence[str] | None = None) -> dict[str, Waveform]:
-        copy = LocalCopy(self.file, self.companions)
-        folder, (start, clock) = Path(copy.path).parent, self.start_at(self.started)
+    def waveforms(self) -> dict[str, Waveform]:
+        copy, (start, clock) = LocalCopy(self.file, self.companions), self.start_at(self.started)
         waveforms = {}
-        for label in labels or [label for label in self.labels if label not in self.annotators]:
-            stretches, per_frame = [], set()
-            for segment in (segment for segment in self.segments if label in segment.labels):
-                channel = segment.labels.index(label)
-                samples, unit = segment.header.samps_per_frame[channel], segment.header.units[channel]
-                per_frame.add(samples)
-                load = partial(_load, copy, segment, channel)
-                stretches.append(
-                    Stretch(segment.first * samples, segment.frames(folder, channel) * samples, load)
-                )
-            if len(per_frame) > 1:
+        for label in (label for label in self.labels if label not in self.annotators):
+            segments = [segment for segment in self.segments if label in segment.channels]
+            per_frame, *others = {segment.channels[label].samples_per_frame for segment in segments}
+            if others:
                 raise HctsError(f"the rate of {label} changes between its segments.")
-            waveforms[label] = Waveform(label, self.frame_rate * samples, stretches, start, clock, unit)
+            sizes = [segment.stored_frames(Path(copy.path).parent, label) * per_frame for segment in segments]
+            stretches = [
+                Stretch(segment.first * per_frame, size, partial(segment.samples, copy, label))
+                for segment, size in zip(segments, sizes)
+            ]
+            unit = segments[0].channels[label].units
+            waveforms[label] = Waveform(label, self.frame_rate * per_frame, stretches, start, clock, unit)
         return waveforms
 
 
@@ -171,22 +204,9 @@ def _read_header(file: InputFile) -> Any:
         raise HctsError(f"the header {file.name} is missing.")
     wfdb, copy = import_extra("wfdb"), LocalCopy(file)
     try:
-        return wfdb.rdheader(posixpath.splitext(copy.path)[0])
+        return wfdb.read_header(posixpath.splitext(copy.path)[0])
     except (IndexError, ValueError) as error:
         raise HctsError(f"{file.name} is not a sound WFDB header ({error}).") from error
-
-
-def _load(copy: LocalCopy, segment: _Segment, channel: int, first: int, stop: int) -> np.ndarray:
-    per_frame = segment.header.samps_per_frame[channel]
-    first_frame, stop_frame = first // per_frame, -(-stop // per_frame)
-    record = import_extra("wfdb").rdrecord(
-        str(Path(copy.path).with_name(segment.name)),
-        sampfrom=first_frame,
-        sampto=stop_frame if segment.header.sig_len else None,  # wfdb takes an end only if the header has one
-        channels=[channel],
-        smooth_frames=False,  # or it averages a fast signal down to the frame rate
-    )
-    return record.e_p_signal[0][first - first_frame * per_frame :][: stop - first]
 
 
 def _annotations(header: InputFile, suffix: str) -> InputFile:
@@ -201,7 +221,7 @@ def find_annotators(header: InputFile, named: str | None = None) -> list[str]:
 
 def _read_annotations(header: InputFile, annotator: str) -> Any:
     copy = LocalCopy(header, [_annotations(header, annotator).url])
-    annotations = import_extra("wfdb").rdann(posixpath.splitext(copy.path)[0], annotator)
+    annotations = import_extra("wfdb").read_annotations(posixpath.splitext(copy.path)[0], annotator=annotator)
     if not annotations.fs:
         raise HctsError(f"its rate is unknown without the header {header.name}.")
     return annotations
@@ -214,7 +234,7 @@ def beat_samples(header: InputFile, annotator: str) -> tuple[np.ndarray, float]:
 
 
 def minute_labels(file: InputFile) -> dict[str, Any]:
-    """The columns of an outcome table from `.apn` annotations, each of which marks the minute that it starts."""
+    """The columns of an outcome table from `.apn` annotations, each of which labels the next minute."""
     with naming(file.url):
         annotations = _read_annotations(header_of(file), "apn")
     start = annotations.sample / annotations.fs

@@ -164,7 +164,7 @@ def _clean(name: str, pieces: list[Signal], clock: Clock, counts: Counter[str]) 
     if len(pieces) > 1 and not in_order:
         _refuse_rival_files(name, pieces)
     # Arrow hands out read-only arrays, which the compiled grid would take for another type.
-    times, values = np.require(times, np.int64, "CW"), np.require(values, np.float64, "CW")
+    times, values = np.require(times, np.int64, ["C", "W"]), np.require(values, np.float64, ["C", "W"])
     return Signal(times, values, clock), period / SECOND
 
 
@@ -177,7 +177,7 @@ def _starts_of_runs(ordered: np.ndarray) -> np.ndarray:
 def _without_repeats(times: np.ndarray, values: np.ndarray, counts: Counter[str]) -> tuple[np.ndarray, ...]:
     """Sorted times, each with the lower median of its distinct values; and a time for each of those values.
 
-    The lower median is a measured value, and depends neither on the order of rows nor on their being repeated.
+    The lower median is a measured value, and does not depend on the order or repetition of rows.
     """
     order = np.argsort(times, kind="stable")
     times, values = times[order], values[order]
@@ -205,8 +205,8 @@ def _refuse_rival_files(name: str, pieces: list[Signal]) -> None:
         differing = np.count_nonzero(np.abs(values[here] - later_values[there]) > 0.5)
         if differing > max(30, len(here) // 4):
             raise HctsError(
-                f"two files give different {name} for the same {len(here):,} times; if each counts from its own "
-                "start, give them one clock, or different patients."
+                f"two files give different {name} for the same {len(here):,} times; if each counts from "
+                "its own start, give them one clock, or different patients."
             )
 
 

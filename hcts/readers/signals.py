@@ -43,6 +43,12 @@ class Signal:
         """Evenly spaced samples at `rate` hertz, from the microsecond `start`."""
         return cls(regular_times(start, rate, len(values)), np.asarray(values, np.float64), clock)
 
+    @classmethod
+    def joined(cls, pieces: list["Signal"], clock: Clock) -> "Signal":
+        return cls(
+            join([piece.times for piece in pieces], np.int64), join([piece.values for piece in pieces]), clock
+        )
+
     @property
     def seconds(self) -> np.ndarray:
         return self.times / SECOND
@@ -58,7 +64,7 @@ class Stretch(NamedTuple):
 
 
 class Waveform:
-    """Evenly spaced samples at their native `rate` in hertz, read on demand. Index 0 is at `start` seconds."""
+    """Evenly spaced samples at a native `rate` in hertz, read on demand. The first is at `start` seconds."""
 
     def __init__(
         self,
@@ -119,7 +125,7 @@ def stretches_at(
     load: Callable[[int, int], np.ndarray],
     jitter: float = 0.5,
 ) -> list[Stretch]:
-    """Stretches from blocks of samples: block i starts at `times[i]` and is `load(offsets[i], offsets[i + 1])`.
+    """Stretches from blocks: block i starts at `times[i]` and is `load(offsets[i], offsets[i + 1])`.
 
     Blocks join up unless one starts early or late by more than the share `jitter` of a block.
     """

@@ -3,10 +3,12 @@
 import hashlib
 import tempfile
 import uuid
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from hcts.readers.signals import Signal, require_size
 from hcts.readers.tabular import Rows, TableReader, Timing
 
 MEMORY_BYTES = 128 << 20
-_RUN_BYTES = 64 << 20
+_RUN_BYTES = 48 << 20
 
 
 @dataclass(frozen=True)
@@ -57,58 +59,45 @@ class PatientRows:
         return digest.hexdigest()
 
 
+class _Run(NamedTuple):
+    """Rows grouped by patient: those of `patients[i]` lie between `edges[i]` and `edges[i + 1]`."""
+
+    rows: np.ndarray
+    patients: np.ndarray
+    edges: np.ndarray
+    timing: Timing
+    is_last: bool
+
+
 class Spool:
-    """Keeps split tables in memory while they are small, and otherwise in a private folder under `scratch`."""
+    """Keeps split tables in memory while they are small, and then in a private folder under `scratch`."""
 
     def __init__(self, scratch: str | None = None):
         self._scratch, self._folder = scratch, ""
         self._memory_left = MEMORY_BYTES
 
     def split(self, reader: TableReader, labels: Sequence[str]) -> dict[str, PatientRows]:
-        """Each patient's rows. Runs of rows are sorted by patient in memory and appended to one file."""
+        """Each patient's rows. Runs of rows are grouped by patient in memory, and appended to one file."""
         codes: dict[str, int] = {}
-        run: list[tuple[np.ndarray, np.ndarray]] = []
-        extents: list[np.ndarray] = []
-        with ExitStack() as stack:
-            stream, url = None, ""
+        runs = _runs(reader.rows(labels, with_patients=True), codes)
+        first = next(runs)
+        rows_of = partial(PatientRows, tuple(labels), first.timing)
+        if first.is_last and first.rows.nbytes <= self._memory_left:
+            self._memory_left -= first.rows.nbytes
+            names, shares = list(codes), np.split(first.rows, first.edges[1:-1])
+            return {names[code]: rows_of(own.nbytes, own) for code, own in zip(first.patients, shares)}
 
-            def write_run() -> None:
-                nonlocal stream, url
-                if stream is None:
-                    url = self._new_url()
-                    filesystem, path = locate(url)
-                    stream = stack.enter_context(filesystem.open(path, "wb"))
-                rows, present, first, count = _sort_by_patient(run)
-                row_bytes = rows.strides[0]
-                extents.append(
-                    np.column_stack([present, stream.tell() + first * row_bytes, count * row_bytes])
-                )
-                stream.write(rows.data.cast("B"))
-                run.clear()
-
-            for chunk in reader.rows(labels, with_patients=True):
-                if sum(rows.nbytes for _, rows in run) > _RUN_BYTES:
-                    write_run()
-                run.append(_encode(chunk, codes))
-            names, size = list(codes), sum(rows.nbytes for _, rows in run)
-            if stream is None and size <= self._memory_left:
-                self._memory_left -= size
-                rows, present, first, count = _sort_by_patient(run)
-                held = {names[code]: rows[a : a + n] for code, a, n in zip(present, first, count)}
-                return {
-                    name: PatientRows(tuple(labels), chunk.timing, own.nbytes, own)
-                    for name, own in held.items()
-                }
-            write_run()
-
-        index = np.concatenate(extents)
+        url, extents = self._new_url(), []
+        filesystem, path = locate(url)
+        with filesystem.open(path, "wb") as stream:
+            for run in chain([first], runs):
+                edges = stream.tell() + run.edges * run.rows.strides[0]
+                extents.append(np.column_stack([run.patients, edges[:-1], np.diff(edges)]))
+                stream.write(run.rows.ravel().view(np.uint8).data)
+        names, index = list(codes), np.concatenate(extents)
         index = index[np.argsort(index[:, 0], kind="stable")]
-        return {
-            names[own[0, 0]]: PatientRows(
-                tuple(labels), chunk.timing, int(own[:, 2].sum()), None, url, own[:, 1:]
-            )
-            for own in np.split(index, np.flatnonzero(np.diff(index[:, 0])) + 1)
-        }
+        shares = np.split(index, np.flatnonzero(np.diff(index[:, 0])) + 1)
+        return {names[own[0, 0]]: rows_of(int(own[:, 2].sum()), None, url, own[:, 1:]) for own in shares}
 
     def _new_url(self) -> str:
         if not self._folder and self._scratch and "://" in self._scratch:
@@ -135,11 +124,13 @@ def _encode(chunk: Rows, codes: dict[str, int]) -> tuple[np.ndarray, np.ndarray]
     assert chunk.patients is not None
     rows = np.column_stack([chunk.times.view(np.float64), *chunk.values.values()])
     patients = chunk.patients
-    if patients.null_count:
+    if patients.null_count or NO_TIME in chunk.times:
         is_named = patients.is_valid().to_numpy(zero_copy_only=False)
-        if (chunk.times[~is_named] != NO_TIME).any() and np.isfinite(rows[~is_named, 1:]).any():
+        is_timed, has_samples = chunk.times != NO_TIME, np.isfinite(rows[:, 1:]).any(axis=1)
+        if (is_timed & has_samples & ~is_named).any():
             raise HctsError("some of its rows have samples but no patient.")
-        rows, patients = rows[is_named], patients.drop_null()
+        is_row = is_named & (is_timed | has_samples)  # a remark in the column of ids is no patient
+        rows, patients = rows[is_row], patients.filter(is_row)
     distinct = patients.dictionary_encode()
     numbers = np.array(
         [codes.setdefault(name, len(codes)) for name in distinct.dictionary.to_pylist()], np.int32
@@ -147,13 +138,23 @@ def _encode(chunk: Rows, codes: dict[str, int]) -> tuple[np.ndarray, np.ndarray]
     return numbers[distinct.indices.to_numpy()], rows
 
 
-def _sort_by_patient(run: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, ...]:
-    """The rows grouped by patient, the patients among them, and each one's first row and number of rows."""
-    patients, rows = (np.concatenate(arrays) for arrays in zip(*run))
+def _runs(chunks: Iterator[Rows], codes: dict[str, int]) -> Iterator[_Run]:
+    pending: list[tuple[np.ndarray, np.ndarray]] = []
+    for chunk in chunks:
+        if sum(rows.nbytes for _, rows in pending) > _RUN_BYTES:
+            yield _group(pending, chunk.timing, is_last=False)
+        pending.append(_encode(chunk, codes))
+    yield _group(pending, chunk.timing, is_last=True)
+
+
+def _group(pending: list[tuple[np.ndarray, np.ndarray]], timing: Timing, is_last: bool) -> _Run:
+    """Move the `pending` chunks into a run."""
+    patients, rows = (np.concatenate(arrays) for arrays in zip(*pending))
+    pending.clear()
     counts = np.bincount(patients)
     if (patients[1:] < patients[:-1]).any():
         # NumPy sorts 16-bit keys by radix, in linear time.
         keys = patients.astype(np.uint16) if len(counts) <= 1 << 16 else patients
         rows = rows.take(np.argsort(keys, kind="stable"), axis=0)
     present = np.flatnonzero(counts)
-    return rows, present, (np.cumsum(counts) - counts)[present], counts[present]
+    return _Run(rows, present, np.append(0, np.cumsum(counts[present])), timing, is_last)

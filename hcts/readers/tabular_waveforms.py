@@ -61,7 +61,7 @@ def table_waveforms(reader: "TableReader") -> dict[str, Waveform]:
 
 
 def _find_runs(reader: "TableReader") -> tuple[np.ndarray, np.ndarray, float, Clock]:
-    """The time and row at which each run without a gap starts (and the number of rows), the rate and the clock."""
+    """The time at which each run without a gap starts, the runs' edges as rows, the rate and the clock."""
     starts: list[tuple[int, int]] = []
     last: tuple[int, int] | None = None  # the latest new time, and its row
     count, timed_rows, elapsed, period = 0, 0, 0, 0.0

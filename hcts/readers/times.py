@@ -39,7 +39,7 @@ def looks_like_time(cell: str) -> bool:
 class TimeParser:
     """Parses one column, chunk by chunk. The first chunk settles its unit and its order of day and month.
 
-    Sparse times, such as those of events, have no rhythm to learn from; `like` is the clock that they should fit.
+    Sparse times, such as those of events, have no rhythm to learn from; `like` is the clock to fit.
     """
 
     def __init__(

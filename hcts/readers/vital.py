@@ -16,6 +16,7 @@ from hcts.readers.reader import Reader, import_extra
 from hcts.readers.signals import Signal, Waveform, stretches_at
 
 _WAVE, _NUMBER = 1, 2
+_LARGEST = 4e9  # the library takes larger samples for missing
 _HEAD_BYTES = 8192
 
 
@@ -25,7 +26,7 @@ class VitalReader(Reader):
     suffixes = (".vital",)
 
     def find_labels(self) -> list[str]:
-        # A track may be declared anywhere, but seldom after the first minutes: try to spare a pass over the file.
+        # A track may be declared anywhere, but seldom late, so the head usually spares a pass over the file.
         with self.file.open() as stream, TemporaryDirectory(prefix="hcts-") as folder:
             head = Path(folder, "head.vital")
             head.write_bytes(stream.read(_HEAD_BYTES))
@@ -79,7 +80,13 @@ def _waveform(label: str, track: Any) -> Waveform:
 
     def load(first: int, stop: int) -> np.ndarray:
         values = stored[first:stop].astype(np.float64)
-        return values if stored.dtype.kind == "f" else values * track.gain + track.offset
+        if stored.dtype.kind != "f":
+            # The library packs a track by filling its gaps with the type's most extreme value.
+            limits = np.iinfo(stored.dtype)
+            values = np.where(
+                values == (limits.min or limits.max), np.nan, values * track.gain + track.offset
+            )
+        return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
     stretches = stretches_at(times, offsets, track.srate, load)
     return Waveform(label, track.srate, stretches, int(times.min()), Clock.UTC, track.unit)

@@ -45,7 +45,7 @@ class Batch:
 
 
 class Windows:
-    """The windows of a recording in which at least one signal fills half of the slots. Slice it for a `Batch`.
+    """A recording's windows in which some signal fills at least half of the slots. Slice it for a `Batch`.
 
     `counts` says what was kept and dropped; add it up over patients for `describe_counts`.
     """

@@ -29,7 +29,7 @@ def snap(times: np.ndarray, values: np.ndarray, origin: int, period: int) -> tup
 def fill(
     slots: np.ndarray, values: np.ndarray, first: np.ndarray, stop: np.ndarray, length: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Windows over the slots `first[i]` to `stop[i]`, their numbers of samples, and their longest gaps in slots."""
+    """Windows over the slots `first[i]` to `stop[i]`, their numbers of samples and their longest gaps."""
     windows = np.full((len(first), length), np.nan)
     counts, longest_gaps = np.zeros(len(first), np.int64), np.zeros(len(first), np.int64)
     for row in range(len(first)):

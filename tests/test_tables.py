@@ -1,0 +1,155 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+from openpyxl import Workbook
+from pandas.testing import assert_frame_equal
+
+from hcts.errors import HctsError
+from hcts.readers import Clock
+from hcts.tables import find_column, parse_times, read_table, write_csv
+
+CLEAN = "patient,time,weight,site\n007,86400,1250.5,north\n7,,980,none\nNA,50,,south\nA 12,,,\n"
+EXPECTED = pd.DataFrame(
+    {
+        "patient": ["007", "7", "NA", "A 12"],
+        "time": [86400, np.nan, 50, np.nan],
+        "weight": [1250.5, 980, np.nan, np.nan],
+        "site": ["north", "none", "south", None],
+    }
+)
+
+
+def assert_same(found, expected):
+    assert_frame_equal(
+        found.astype(object).fillna(np.nan),
+        expected.astype(object).fillna(np.nan),
+        check_exact=True,
+        check_dtype=False,
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace(",", ";").replace("1250.5", "1.250,5").replace("\n", "\r\n"),
+        "Outcomes of 2024,,,\n,,,\n" + CLEAN + ",,,\nTotal,,2230.5,\n",
+        CLEAN.replace(",,", ",--,").replace(",", "\t") + "\nExported by the registry\n",
+        CLEAN.replace("86400", '"86,400"').replace("A 12,,,", "A 12").replace("site\n", "site\n-,s,g,-\n"),
+        CLEAN.replace(",", " , ").replace("\nNA", "\npatient,time,weight,site\nNA"),
+    ],
+    ids=range(6),
+)
+def test_outcomes_as_people_save_them(text, tmp_path):
+    (path := tmp_path / "outcomes.csv").write_text(text, encoding="utf-8", newline="")
+    assert_same(read_table(path), EXPECTED)
+
+
+def test_other_formats_and_frames(tmp_path):
+    EXPECTED.to_excel(tmp_path / "a.xlsx", index=False)
+    EXPECTED.to_parquet(tmp_path / "a.parquet")
+    for source in (tmp_path / "a.xlsx", tmp_path / "a.parquet", EXPECTED, EXPECTED.set_index("patient")):
+        assert_same(read_table(source), EXPECTED)
+    assert read_table(pd.DataFrame({"Key": [7.0, 12.0]}), text=["key"])["Key"].tolist() == ["7", "12"]
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    workbook = Workbook()
+    workbook.active.append(["About this file"])
+    sheet = workbook.create_sheet()
+    sheet.append(["Patient ID", "Time"])
+    sheet.append([7, pd.Timestamp("2024-02-01 10:30").to_pydatetime()])
+    sheet["A2"].number_format = "000"
+    workbook.save(path := tmp_path / "a.xlsx")
+    table = read_table(path)
+    assert table[find_column(table, "patient")].tolist() == ["007"]
+    assert (
+        parse_times(table[find_column(table, "time")]).seconds
+        == pd.Timestamp("2024-02-01 10:30Z").timestamp()
+    )
+
+
+def test_a_last_patient_without_an_event_is_no_footer(tmp_path):
+    for last in ("3,", "3", "12b,", "control,", "Baby C,"):
+        (path := tmp_path / "a.csv").write_text(f"patient,time\n1,5\n2,6\n{last}")
+        assert read_table(path)["patient"].tolist() == ["1", "2", last.rstrip(",")]
+
+
+def test_finding_columns(tmp_path):
+    (path := tmp_path / "a.csv").write_text("caseid,subjectid, Birth Weight (g),TIME,timestamp\n1,2,3,4,5\n")
+    table = read_table(path)
+    assert find_column(table, "birth_weight") == "Birth Weight (g)"
+    assert find_column(table, "time") == "TIME"
+    assert find_column(table, "patient", named="SubjectID") == "subjectid"
+    assert find_column(table, "label", required=False) is None
+    with pytest.raises(HctsError, match=r"a\.csv: it has 2 candidates for patient \(caseid, subjectid\)"):
+        find_column(table, "patient")
+    with pytest.raises(HctsError, match="did you mean caseid"):
+        find_column(table, "patient", named="casid", required=False)
+
+
+@pytest.mark.parametrize(
+    ("cell", "like", "options"),
+    [
+        ("2024-02-01T12:00", Clock.LOCAL, {}),
+        ("1 Feb 2024 12:00 PM", None, {}),
+        ("01/02/2024 12:00", None, {"date_order": "dmy"}),
+        (45323.5, Clock.LOCAL, {}),
+        (1706788800000, Clock.UTC, {}),
+        ("2024-02-01 07:00", Clock.UTC, {"timezone": "America/New_York"}),
+        ("2024-02-01 17:00Z", Clock.LOCAL, {"timezone": "America/New_York"}),
+    ],
+)
+def test_times_of_events(cell, like, options):
+    times = parse_times(pd.Series([cell, None], name="time"), like, **options)
+    assert_array_equal(times.seconds, [1706788800, np.nan])
+    assert times.clock is (like or Clock.LOCAL)
+
+
+@pytest.mark.parametrize(
+    ("cell", "like", "message"),
+    [
+        ("01/02/2024", None, "could be swapped"),
+        ("2024-02-01", Clock.SECONDS, "the recordings have elapsed seconds"),
+        ("2024-02-01", Clock.UTC, "--timezone"),
+        ("March", None, "holds 'March'"),
+        ("2024-02-30", None, "holds '2024-02-30'"),
+    ],
+)
+def test_unclear_times_name_the_file(cell, like, message, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"patient,time\n1,{cell}\n")
+    with pytest.raises(HctsError, match=rf"a\.csv: .*{message}"):
+        parse_times(read_table(path)["time"], like)
+
+
+def test_formulas_stay_text():
+    write_csv(
+        pd.DataFrame({"=A1": ["=1+1", "@x", "-2+3", "+1", "\t=1", "a"], "x": -1.5}), stream := io.BytesIO()
+    )
+    rows = list(csv.reader(io.StringIO(stream.getvalue().decode())))
+    assert [row[0] for row in rows] == ["'=A1", "'=1+1", "'@x", "'-2+3", "'+1", "'\t=1", "a"]
+    assert rows[1][1] == "-1.5"
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.text("07aN'=-+@,;\"#%é .\n", min_size=1, max_size=6).map(str.strip).filter(bool)
+            | st.sampled_from(["mean", "Total", "NA", "patient", "end of day"]),
+            st.floats(allow_infinity=False),
+        ),
+        min_size=1,
+        max_size=5,
+    )
+)
+@settings(max_examples=100)
+def test_what_is_written_is_read_back(tmp_path_factory, rows):
+    table = pd.DataFrame(rows, columns=["patient", "=value"])
+    write_csv(table, path := tmp_path_factory.getbasetemp() / "round_trip.csv")
+    assert_same(read_table(path), table)
