@@ -27,5 +27,28 @@ operations:
     keywords: autocorrelation timescale
     sets: nicu
 
+  - name: pAC_{lag}
+    call: partial_autocorrelations(z, 20)[lag]
+    about: Partial autocorrelation at lag {lag}
+    grid: {lag: 1..20}
+    keywords: autocorrelation
+
+  - name: CO_AutoCorrShape_drown
+    call: autocorrelation_shape(until_insignificant(acf))
+    outputs: Nac=last_lag sumacf meanacf sumabsacf meanabsacf ac1 actau nminima meanminima meanmaxima pextrema
+    keywords: autocorrelation
+
+  - name: CO_AutoCorrShape_posDrown
+    call: autocorrelation_shape(positive_head(acf))
+    about: The shape of the autocorrelation function, while it is positive and significant
+    outputs: Nac=lags sumacf meanacf ac1 nminima meanminima meanmaxima pextrema
+    keywords: autocorrelation
+
+  - name: CO_AutoCorrShape_posDrown
+    call: autocorrelation_decay(positive_head(acf))
+    keywords: autocorrelation timescale
+
+  - {name: CO_Oversampling, call: oversampling(raw), keywords: timescale}
+
 sets:
   nicu: AC_{1..25}

@@ -83,7 +83,47 @@ operations:
     raw: "*"
     keywords: nonlinear timescale
 
+  - name: CO_AutoCorrX2Shape_{lags}
+    call: leverage_profile(z, lags)
+    grid: {lags: {15: 15, doubleDrown: "leverage_reach(n, tau_ac)"}}
+    keywords: nonlinear reversibility
+
+  - name: CO_PosNegAsymmetry_y
+    call: compare_regimes(z, false)
+    about: The steps that start above the mean, against those that start below it
+    outputs: volAsym=volatility ac1Asym=persistence
+    keywords: nonlinear
+
+  - name: CO_PosNegAsymmetry_y
+    call: compare_regimes(z, true)
+    about: The steps down through the mean, against those up through it
+    outputs: volAsymCross=volatility ac1AsymCross=persistence
+    keywords: nonlinear
+
+  - name: CO_PosNegAsymmetry_y_{output}{steps}
+    call: steps
+    about: "The steps that start above the mean (Pos) or below it (Neg), or cross it down (PN) or up (NP): {steps}"
+    grid:
+      steps:
+        Pos: compare_regimes(z, false).above
+        Neg: compare_regimes(z, false).below
+        PN: compare_regimes(z, true).above
+        NP: compare_regimes(z, true).below
+    outputs: prop=share vol=volatility ac1=persistence
+    keywords: nonlinear
+
+  - name: CO_JointNonGaussianity_ac_{dimension}_1_10000
+    call: joint_non_gaussianity(z, tau_ac, dimension)
+    grid: {dimension: [2, 3]}
+    keywords: nonlinear embedding
+
+  - name: CO_TimeRevKLD_ac_{dimension}_3_1_full
+    call: reversal_divergence(z, tau_ac, dimension)
+    grid: {dimension: [2, 3]}
+    keywords: nonlinear embedding reversibility
+
 omit:
+  - CO_AutoCorrX2Shape_15_maxLag CO_PosNegAsymmetry_y_propNeg
   - raw_CO_{TC3,trev}_{3,mi}_*
   - CO_FZCGLSCF_{2,5,10}_{1,3,4,6..9}_fixed CO_FZCGLSCF_{5,10}_2_fixed CO_FZCGLSCF_10_5_fixed
   - raw_CO_FZCGLSCF_* -raw_CO_FZCGLSCF_1_1_fixed

@@ -1,4 +1,9 @@
 # The series against its own delayed copy.
+let:
+  delay: lag_within_tenth(tau_ac, n)
+  headings: path_headings(raw, delay)
+  strides: stride_lengths(z, delay)
+
 operations:
   - name: CO_Embed2_Basic_{lag}_{output}{width}
     call: near_diagonals(z, lag, width)
@@ -39,3 +44,64 @@ operations:
     outputs: incircle_{01,02,05,1,2,3}=shares medianincircle=median stdincircle=spread
     keywords: embedding
     sets: nicu
+
+  - name: CO_Embed2_tau
+    call: describe_headings(headings)
+    outputs: theta_mean theta_std hist10std histent stdb{1..4}=unevenness
+    keywords: embedding
+
+  - name: CO_Embed2_tau_theta_ac{lag}
+    call: autocorrelations(headings, 3)[lag]
+    about: Autocorrelation at lag {lag} of the direction in which the point (sample, later sample) moves
+    grid: {lag: 1..3}
+    keywords: embedding
+
+  - name: CO_Embed2_tau
+    call: path_extent(z, delay)
+    outputs: eucdm{1..5}=means eucds{1..5}=deviations {mean,std}_eucd{m,s} {mean,std}spana areas_{all,50} arearat
+    keywords: embedding
+
+  - name: CO_Embed2_AngleTau_50_{output}_thetaac{memory}
+    call: memory
+    about: Autocorrelation at lag {memory} of the direction of the point (sample, later sample), over 50 delays
+    grid:
+      memory:
+        1: heading_memories(raw, 50).first
+        2: heading_memories(raw, 50).second
+        3: heading_memories(raw, 50).third
+    keywords: embedding
+
+  - name: CO_Embed2_AngleTau_50_{output}_thetaac12
+    call: heading_memories(raw, 50)
+    keywords: embedding
+
+  - {name: CO_Embed2_Dist_tau_d, call: describe_strides(strides), keywords: embedding}
+
+  - name: CO_Embed2_Dist_tau_d_ac{lag}
+    call: autocorrelations(strides, 3)[lag]
+    about: Autocorrelation at lag {lag} of the distance that the point (sample, later sample) moves
+    grid: {lag: 1..3}
+    keywords: embedding
+
+  - name: CO_Embed2_Shapes_tau_circle_{radius}
+    call: describe_crowding(neighbour_shares(z, delay, radius))
+    grid: {radius: [0.1, 1]}
+    keywords: embedding
+
+  - name: CO_Embed2_Shapes_tau_circle_{radius}_ac{lag}
+    call: autocorrelations(neighbour_shares(z, delay, radius), 3)[lag]
+    about: Autocorrelation at lag {lag} of the crowding within {radius} of the point (sample, later sample)
+    grid: {radius: [0.1, 1], lag: 1..3}
+    keywords: embedding
+
+  - name: CO_Embed2_Shapes_tau_circle_{radius}_tau
+    call: zero_crossing_time(neighbour_shares(z, delay, radius))
+    about: Decorrelation time of the crowding within {radius} of the point (sample, later sample)
+    grid: {radius: [0.1, 1]}
+    keywords: embedding
+
+  - name: CO_Embed2_Shapes_tau_circle_{radius}_statav5
+    call: segment_drift(neighbour_shares(z, delay, radius), 5)
+    about: Drift between fifths in the crowding within {radius} of the point (sample, later sample)
+    grid: {radius: [0.1, 1]}
+    keywords: embedding

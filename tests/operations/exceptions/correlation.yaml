@@ -1,3 +1,11 @@
 - features: CO_FZCGLSCF_*
   series: ""
   reason: "fixed: hctsa measures the fraction of a lag from the wrong end of the step in which the sign changes"
+
+- features: CO_AutoCorrShape_posDrown_fexpacf_stdres
+  series: ""
+  reason: "fixed: hctsa takes the residuals from the growing exp(+bx), not from the decay that it fitted"
+
+- features: CO_TranslateShape_*_mode
+  series: ""
+  reason: "fixed: hctsa gives the rank of the commonest count among those that occur, not the count"

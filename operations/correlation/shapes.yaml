@@ -1,0 +1,79 @@
+# Geometry of the series' own graph. The sides of the mean are p (above), n (below) and all.
+operations:
+  - name: CO_StickAngles_y_{statistic}_{side}
+    call: statistic
+    about: "Angles between successive samples on one side of the mean ({side}): {statistic}"
+    grid:
+      side: &sides {p: above, n: below, all: both}
+      statistic:
+        mean: mean(stick_angles(z, side))
+        median: median(sort(stick_angles(z, side)))
+        skewness: skewness(stick_angles(z, side))
+        kurtosis: kurtosis(stick_angles(z, side))
+        tau: zero_crossing_time(stick_angles(z, side))
+        ac1: autocorrelation_at(stick_angles(z, side), 1)
+
+  - name: CO_StickAngles_y_{statistic}
+    call: statistic(sort(stick_angles(z, both)))
+    about: "Angles between successive samples on the same side of the mean: {statistic}"
+    grid: {statistic: {mean: mean, median: median, std: standard_deviation}}
+
+  - name: CO_StickAngles_y_q{share}_{side}
+    call: quantile(standardise(sort(stick_angles(z, side))), share)
+    about: Quantile {share} of the z-scored angles between successive samples on one side of the mean ({side})
+    grid: {side: *sides, share: {1: 0.01, 10: 0.1, 90: 0.9, 99: 0.99}}
+
+  - name: CO_StickAngles_y_statav{parts}_{side}
+    call: segment_drift(stick_angles(z, side), parts)
+    about: Drift over {parts} parts in the angles between successive samples on one side of the mean ({side})
+    grid: {side: *sides, parts: 2..5}
+
+  - name: CO_StickAngles_y_{output}_{side}
+    call: angle_lopsidedness(stick_angles(z, side))
+    grid: {side: {p: above, n: below}}
+
+  - name: CO_StickAngles_y_pnsumabsdiff
+    call: density_gap(stick_angles(z, above), stick_angles(z, below))
+    about: How much the angles between successive samples differ above and below the mean
+
+  - name: CO_FallingSticks_y_{output}_{side}
+    call: falling_sticks(z, side)
+    grid: {side: *sides}
+
+  - name: CO_FallingSticks_y_{statistic}_{side}
+    call: statistic
+    about: "Angles at which samples, toppled like sticks on one side of the mean ({side}), come to rest: {statistic}"
+    grid:
+      side: *sides
+      statistic:
+        mean: mean(falling_sticks(z, side).angles)
+        median: median(sort(falling_sticks(z, side).angles))
+        std: standard_deviation(falling_sticks(z, side).angles)
+        skewness: skewness(falling_sticks(z, side).angles)
+        kurtosis: kurtosis(falling_sticks(z, side).angles)
+        q10: quantile(sort(falling_sticks(z, side).angles), 0.1)
+        tau: zero_crossing_time(falling_sticks(z, side).angles)
+        ac1: autocorrelation_at(falling_sticks(z, side).angles, 1)
+
+  - name: CO_FallingSticks_y_diff_pn
+    call: mean_gap(falling_sticks(z, above).angles, falling_sticks(z, below).angles)
+    about: How much further samples above the mean topple, as sticks, than those below it
+
+  - name: CO_TranslateShape_{shape}_pts
+    call: describe_catches(counts, 7)
+    grid:
+      shape: &shapes
+        circle_15: {counts: "samples_in_circle(z, 1.5)"}
+        circle_25: {counts: "samples_in_circle(z, 2.5)"}
+        circle_35: {counts: "samples_in_circle(z, 3.5)"}
+        rectangle_2: {counts: "samples_in_rectangle(z, 2)"}
+    outputs: max mean std mode_fixed npatmode {ones,twos,threes,fours,fives,sixes,sevens}=shares
+
+  - name: CO_TranslateShape_{shape}_pts_statav{parts}
+    call: segment_drift(counts, parts)
+    about: Drift over {parts} parts in the number of samples that a shape around each sample catches
+    grid: {shape: *shapes, parts: 2..4}
+
+omit:
+  - CO_StickAngles_y_{mean,median,tau,ac1}_all CO_FallingSticks_y_{tau,ac1}_all
+  - CO_TranslateShape_{circle_15,circle_25,rectangle_2}_pts_{sixes,sevens} CO_TranslateShape_circle_15_pts_{fours,fives}
