@@ -11,7 +11,7 @@ AFTER_EVENT, CENSORED, UNLABELLED, ABSENT, OUTSIDE_SPAN, NOT_SAMPLED = range(-1,
 LEFT_OUT = {
     ABSENT: "the patient is not in the outcome table",
     AFTER_EVENT: "at or after an event",
-    CENSORED: "follow-up ended too soon to know the outcome",
+    CENSORED: "follow-up is too short to know the outcome",
     UNLABELLED: "no label",
     OUTSIDE_SPAN: "outside the part of the record that was asked for",
     NOT_SAMPLED: "not drawn in the sample",
@@ -80,6 +80,28 @@ def label_events(
         state[remaining < np.where(state == CASE, 0, horizon)] = CENSORED
     state[np.isfinite(since) & (since <= np.maximum(blackout, end - start))] = AFTER_EVENT
     return Labels(state, until)
+
+
+def followup_ends(
+    patient: ArrayLike, start: ArrayLike, stretch_patient: ArrayLike, opens: ArrayLike, closes: ArrayLike
+) -> np.ndarray:
+    """For each window, the end of the stretch of follow-up in which it starts. NaN limits are open.
+
+    A patient with no limits at all has complete follow-up, which is NaN.
+    """
+    start, opens, closes = (np.asarray(times, float) for times in (start, opens, closes))
+    given = ~(np.isnan(opens) & np.isnan(closes))
+    opens, closes = np.fmax(opens[given], -np.inf), np.fmin(closes[given], np.inf)
+    ends = np.full(len(start), np.nan)
+    for rows, stretches in _rows_of_shared_patients(patient, np.asarray(stretch_patient)[given]):
+        stretches = stretches[np.argsort(opens[stretches])]
+        reach = np.maximum.accumulate(np.concatenate([[-np.inf], closes[stretches]]))
+        # Where the next stretch opens before this one closes, follow-up goes on.
+        last = np.flatnonzero(np.append(opens[stretches] > reach[:-1], True) | np.isneginf(reach))
+        ends[rows] = reach[
+            last[np.searchsorted(last, np.searchsorted(opens[stretches], start[rows], "right"))]
+        ]
+    return ends
 
 
 def _covered(start: np.ndarray, end: np.ndarray, opens: np.ndarray, closes: np.ndarray) -> np.ndarray:

@@ -32,7 +32,9 @@ class Lift(NamedTuple):
     lift: float
 
 
-def _weighted_aucs(y: np.ndarray, score: np.ndarray, unit: np.ndarray, copies: np.ndarray) -> np.ndarray:
+def _weighted_aucs(
+    y: np.ndarray, score: np.ndarray, unit: np.ndarray, copies: np.ndarray, weight: ArrayLike | None = None
+) -> np.ndarray:
     """The AUC for each column of `copies`, which says how many times each unit counts.
 
     Controls between the same two case scores are interchangeable, so they are counted once, by unit. The
@@ -40,11 +42,12 @@ def _weighted_aucs(y: np.ndarray, score: np.ndarray, unit: np.ndarray, copies: n
     """
     if np.isnan(score).any():
         raise ValueError("scores must not be NaN")
+    weight = np.ones(len(y)) if weight is None else np.asarray(weight, float)
     levels, case_level = np.unique(score[y], return_inverse=True)
     # Even slots lie between the levels, and odd ones on them.
     slot = np.searchsorted(levels, score[~y], "left") + np.searchsorted(levels, score[~y], "right")
-    cases = csr_array((np.ones(y.sum()), (case_level, unit[y])), shape=(len(levels), len(copies)))
-    controls = csr_array((np.ones(len(slot)), (slot, unit[~y])), shape=(2 * len(levels) + 1, len(copies)))
+    cases = csr_array((weight[y], (case_level, unit[y])), shape=(len(levels), len(copies)))
+    controls = csr_array((weight[~y], (slot, unit[~y])), shape=(2 * len(levels) + 1, len(copies)))
 
     aucs = []
     at_once = max(1, 250_000 // (len(levels) + 1))
@@ -77,6 +80,7 @@ class PairedAucs:
         unit: ArrayLike | None = None,
         resamples: int = 1000,
         seed: int = 0,
+        weight: ArrayLike | None = None,
     ) -> None:
         y = np.asarray(y, bool)
         codes = np.arange(len(y)) if unit is None else unit_codes(unit)
@@ -88,7 +92,8 @@ class PairedAucs:
                 drawn = generator.integers(len(stratum), size=len(stratum))
                 copies[stratum, resample] = np.bincount(drawn, minlength=len(stratum))
         self._aucs = {
-            name: _weighted_aucs(y, np.asarray(score, float), codes, copies) for name, score in scores.items()
+            name: _weighted_aucs(y, np.asarray(score, float), codes, copies, weight)
+            for name, score in scores.items()
         }
 
     def auc(self, name: str) -> Estimate:

@@ -142,3 +142,17 @@ def rank_sums(
                 below[fold[slots[place] >> 1]] += 0.5
             first = stop
     return sums, halves
+
+
+@kernel
+def centred_ranks(keys: IntegerMatrix) -> np.ndarray:
+    """Mid-ranks less their mean, in the order of the rows. A missing value takes the middle, 0."""
+    ranks, numbers = np.zeros(keys.shape), np.arange(keys.shape[1]).astype(np.int32)
+    rows, ends = np.empty(keys.shape[1], np.int32), np.empty(keys.shape[1], np.int64)
+    for feature in range(len(keys)):
+        first, runs = 0, _walk(keys[feature], numbers, rows, ends)
+        for run in range(runs):
+            for place in range(first, ends[run]):
+                ranks[feature, rows[place]] = (first + ends[run] - ends[runs - 1]) / 2
+            first = ends[run]
+    return ranks

@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, echo
+
+from hcts.cli.reading import READING, WINDOWING, with_options
+
+
+@with_options(READING, WINDOWING)
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="The model.json of `screen` or `mortality`.")],
+    inputs: Annotated[
+        list[str], Argument(metavar="INPUT...", help="Recordings, a store, or a table of features.")
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="FILE", help="The .csv or .parquet file to write.")
+    ],
+    patients: Annotated[str | None, Option(metavar="FILE", help="A table of the model's covariates.")] = None,
+    catalog: Annotated[
+        Path | None, Option(metavar="FILE", help="Your catalog, if the model uses it.")
+    ] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="The number of threads.")] = None,
+    **settings: Any,
+) -> None:
+    """Score recordings with a saved model, computing only the features it needs.
+
+    Recordings are read and cut as the model's were, unless an option says otherwise.
+
+    \b
+    Example:
+      hcts predict results/model.json new_recordings -o risks.csv
+    """
+    import hcts
+
+    hcts.predict(model, inputs, output, patients=patients, catalog=catalog, workers=workers, **settings)
+    echo(output)

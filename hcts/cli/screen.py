@@ -1,0 +1,37 @@
+from typing import Annotated, Any
+
+from typer import Option, echo
+
+from hcts.cli.reading import with_options
+from hcts.cli.screening_options import COHORT, EVENT_COLUMNS, INTERVAL_COLUMNS, PROCEDURE, Output, Source
+
+
+@with_options(COHORT, PROCEDURE, EVENT_COLUMNS, INTERVAL_COLUMNS)
+def screen(
+    source: Source,
+    outcomes: Annotated[
+        str, Option(metavar="FILE", help="A table of patient and: time; or label; or start, end and label.")
+    ],
+    output: Output,
+    horizon: Annotated[
+        str | None, Option(metavar="TIME", help="For event times: how far ahead to predict.")
+    ] = None,
+    blackout: Annotated[
+        str | None,
+        Option(
+            metavar="TIME",
+            help="Leave out this long after an event. [default: for good, unless events recur]",
+        ),
+    ] = None,
+    **options: Any,
+) -> None:
+    """Rank every feature against an outcome, and validate a small model.
+
+    \b
+    Examples:
+      hcts screen store --outcomes sepsis.csv --horizon 24h -o results
+      hcts screen store --outcomes labs.csv --label-column pH --positive '<=7.05' -o results
+    """
+    import hcts
+
+    echo(hcts.screen(source, outcomes, output, horizon=horizon, blackout=blackout, **options))

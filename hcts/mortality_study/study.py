@@ -1,0 +1,81 @@
+"""`mortality`: the paper's protocol as one call."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.clustering.table import Source
+from hcts.durations import Duration
+from hcts.errors import HctsError
+from hcts.mortality_study.result import Mortality
+from hcts.readers.names import spelled_as
+from hcts.screening.cohort import Cohort
+from hcts.screening.study import run_study, standard_recipes
+from hcts.screening.validation import Recipe
+from hcts.tables import TableSource, read_table
+
+log = logging.getLogger(__name__)
+
+# The paper's four, under the names that they usually have.
+_DEMOGRAPHICS = (
+    ("birth_weight", "birthweight", "bw"),
+    ("gestational_age", "gest_age", "ga"),
+    ("sex", "male", "female", "gender"),
+    ("apgar5", "apgar_5min", "apgar_5_minute"),
+)
+
+
+def mortality(
+    source: Source,
+    outcomes: TableSource,
+    output: str | Path | None = None,
+    *,
+    horizon: Duration = "7d",
+    **options: Any,
+) -> Mortality:
+    """Predict death within 7 days from one random window a day, as Niestroy et al. did.
+
+    Compares a model of each signal, a joint one and demographics, overall and by day before death.
+
+    Args:
+        source: A store, or any table with `patient`, `start` and a row for each window.
+        outcomes: A table with `patient` and the `time` of death, which is empty for survivors.
+        output: A folder for the report, the tables, the models and their provenance.
+        horizon: How far ahead to predict.
+        **options: Those of `screen`, such as `clusters` or `patients`. Unless `covariates` are named,
+            birth weight, gestational age, sex and the five-minute Apgar score are used where they are found.
+    """
+    options = {name: value for name, value in options.items() if value is not None}
+    if "blackout" in options:
+        raise HctsError("There is no blackout after a death: all later windows are left out.")
+    if "covariates" not in options:
+        tables = [table for table in (options.get("patients"), outcomes) if table is not None]
+        options["covariates"] = _demographics([str(name) for table in tables for name in read_table(table)])
+        log.info(
+            "Demographics: %s.", ", ".join(options["covariates"]) or "none found; name them with --covariates"
+        )
+    options = {"name": "death", "sample": "daily"} | options
+    return run_study(Mortality, _recipes, source, outcomes, output, horizon=horizon, **options)
+
+
+def _demographics(columns: list[str]) -> list[str]:
+    found = ([column for name in names for column in spelled_as(columns, name)] for names in _DEMOGRAPHICS)
+    return [matches[0] for matches in found if matches]
+
+
+def _recipes(cohort: Cohort) -> dict[str, Recipe]:
+    outcomes = cohort.outcomes
+    deaths = outcomes.table[outcomes.columns["time"]].groupby(outcomes.patients).nunique()
+    if deaths.max() > 1:
+        raise HctsError(f"{outcomes.name} gives patient {deaths.idxmax()} more than one time of death.")
+    prefixes = pd.Index([name.partition("__")[0] if "__" in name else "" for name in cohort.features])
+    present = [prefix for prefix in prefixes.unique() if prefix]
+    pairs = {f"{first}_{second}" for first in present for second in present}
+    signals = [prefix for prefix in present if prefix not in pairs and prefix.isidentifier()]
+    single = {
+        f"{signal}_only": Recipe(np.asarray(prefixes == signal)) for signal in signals if len(present) > 1
+    }
+    return single | standard_recipes(cohort)

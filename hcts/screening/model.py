@@ -1,0 +1,92 @@
+"""A fitted model as it is saved: all that is needed to score new recordings."""
+
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from hcts.errors import HctsError
+from hcts.readers.names import listing
+from hcts.screening.covariates import Coding, encode
+from hcts.screening.model_file import read_model, write_model
+from hcts.screening.preparation import Preparation
+
+_KIND = "screening"
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """risk = 1 / (1 + exp(-(intercept + the sum of coefficient x prepared term))).
+
+    Attributes:
+        outcome: What the risk is of, in words.
+        features: The feature columns. They are the first terms, and the coded covariates follow.
+        covariates: Each covariate's levels, or None for a number.
+        intercept: The intercept.
+        terms: The `term`, `coefficient`, `standard_error` and `p` of each.
+        feature_preparation: How features are clipped, filled and squashed.
+        covariate_preparation: How covariates are clipped and filled.
+        extraction: How the recordings were read and cut; None if the features came from a plain table.
+        definitions: A hash of each feature's code and parameters.
+        patient_span: For labels per patient, the `first` and `last` seconds over which risk is averaged.
+    """
+
+    outcome: str
+    features: list[str]
+    covariates: Coding
+    intercept: float
+    terms: pd.DataFrame
+    feature_preparation: Preparation
+    covariate_preparation: Preparation
+    extraction: dict[str, Any] | None
+    definitions: dict[str, str]
+    patient_span: dict[str, float | None] | None
+
+    def risk(self, table: pd.DataFrame) -> np.ndarray:
+        """The risk of each row of a table that has the model's features and covariates as columns."""
+        if absent := [name for name in [*self.features, *self.covariates] if name not in table]:
+            raise HctsError(f"The model needs {listing(absent)}, which the table lacks.")
+        features = self.feature_preparation.transform(table[self.features].to_numpy(float, na_value=np.nan))
+        covariates = self.covariate_preparation.transform(encode(table, self.covariates))
+        return expit(
+            self.intercept + np.hstack([features, covariates]) @ self.terms["coefficient"].to_numpy(float)
+        )
+
+    def save(self, path: str | Path) -> None:
+        parts = {
+            "terms": self.terms.to_dict("records"),
+            "feature_preparation": self.feature_preparation.to_json(),
+            "covariate_preparation": self.covariate_preparation.to_json(),
+        }
+        write_model(path, _KIND, vars(self) | parts)
+
+    def __repr__(self) -> str:
+        return f"Logistic model of {self.outcome} on {', '.join(self.terms['term'])}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>Logistic model of {escape(self.outcome)}</p>{self.terms.to_html(index=False)}"
+
+
+def load_model(path: str | Path) -> Model:
+    """The model in a JSON file, or in the folder that `screen` or `mortality` wrote."""
+    path = Path(path) / "model.json" if Path(path).is_dir() else path
+    fields = read_model(path, _KIND)
+    try:
+        parts = {
+            name: Preparation.from_json(fields[name])
+            for name in ("feature_preparation", "covariate_preparation")
+        }
+        fields |= parts | {
+            "terms": pd.DataFrame(fields["terms"], columns=["term", "coefficient", "standard_error", "p"])
+        }
+        model = Model(**{name: fields[name] for name in Model.__dataclass_fields__})
+        trial = model.risk(pd.DataFrame(np.nan, [0], [*model.features, *model.covariates]))
+    except (KeyError, TypeError, ValueError, AttributeError):
+        trial = np.array(np.nan)
+    if np.isnan(trial).any():
+        raise HctsError(f"{path} is damaged: its parts are missing or do not fit together.")
+    return model

@@ -1,0 +1,226 @@
+"""The figures of a screen. Each takes its result and returns a matplotlib figure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from hcts import report
+from hcts.clustering import plots as cluster_plots
+from hcts.clustering.table import sample_rows
+from hcts.errors import HctsError, suggestion
+from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend, shorten
+from hcts.screening.result import Screening
+from hcts.screening.validation import BASELINE, COVARIATES, NUISANCE
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 1000, 300
+_EXAMPLES = {"Low": 0.02, "Below typical": 0.3, "Above typical": 0.7, "High": 0.98}
+
+
+class Example(NamedTuple):
+    """A feature's value in one window, and the samples of the signals that it came from."""
+
+    value: float
+    signals: dict[str, np.ndarray]
+
+
+def plot_models(result: Screening) -> Figure:
+    """Each model's cross-validated AUC with its 95% interval."""
+    keys = list(result.validation.models)
+    with canvas((5.2, max(2.6, 0.9 + 0.42 * len(keys)))) as (figure, axes):
+        for place, key in enumerate(keys):
+            auc, color = result.aucs.auc(key), GREY if key in (BASELINE, NUISANCE, COVARIATES) else BLUE
+            axes.plot([auc.low, auc.high], [place, place], color=color, linewidth=2)
+            axes.plot(auc.value, place, "o", color=color, clip_on=False)
+            axes.annotate(
+                f"{auc.value:.2f}", (auc.value, place), (0, 6), textcoords="offset points", ha="center"
+            )
+        axes.axvline(0.5, color=GREY, linewidth=0.8, linestyle=":")
+        axes.set_yticks(range(len(keys)), [result.title(key) for key in keys])
+        lowest = min(0.47, *(result.aucs.auc(key).low - 0.02 for key in keys))
+        axes.set(xlabel="AUC on unseen patients", xlim=(lowest, 1), ylim=(len(keys) - 0.5, -0.7))
+    return figure
+
+
+def _curves(result: Screening, keys: Sequence[str]) -> dict[str, list[pd.Series]]:
+    scored = result.predictions
+    return {
+        result.title(key): [scored["label"], scored[key], scored["weight"]] for key in keys if key in scored
+    }
+
+
+def plot_roc(result: Screening) -> Figure:
+    """The out-of-fold ROC curves of the model, the baseline and the nuisance model."""
+    return report.plot_roc(_curves(result, [result.main, BASELINE, NUISANCE]))
+
+
+def plot_calibration(result: Screening) -> Figure:
+    """The observed rate against the out-of-fold risk, by tenths, or by fifths in a small cohort."""
+    return report.plot_calibration(
+        _curves(result, [result.main]), groups=10 if len(result.predictions) > 300 else 5
+    )
+
+
+def plot_auc_histogram(result: Screening) -> Figure:
+    """The AUCs of all the features, with those of the model's own features marked."""
+    ranked = result.ranking.dropna(subset="auc")
+    significant, chosen = ranked["p_adjusted"] < 0.05, ranked[ranked["in_model"]].head(len(COLORS) - 2)
+    edges = np.linspace(0.5, min(1, max(0.7, ranked["auc"].max() + 0.02)), 41)
+    others, strong = (np.histogram(ranked["auc"][rows], edges)[0] for rows in (~significant, significant))
+    with canvas((5.2, 4.2)) as (figure, axes):
+        marks = [
+            axes.stairs(others + strong, edges, baseline=others, fill=True, color=BLUE),
+            axes.stairs(others, edges, fill=True, color="#c3cad1"),
+        ]
+        top = max(1, (others + strong).max())
+        for auc, color in zip(chosen["auc"], COLORS[1:]):
+            marks += axes.plot([auc, auc], [0, top], color=color, linewidth=1.4)
+        names = ["Adjusted p < 0.05", "Could be chance", *map(shorten, chosen["feature"])]
+        label_legend(axes, marks, names, loc="upper right", fontsize=8)
+        # The space above the bars is for the legend.
+        axes.set(
+            xlabel="AUC of one feature",
+            ylabel="Features",
+            xlim=edges[[0, -1]],
+            ylim=(0, top * (1.1 + 0.1 * len(names))),
+        )
+        axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    return figure
+
+
+def _column(result: Screening, feature: str) -> np.ndarray:
+    if feature not in result.cohort.features:
+        raise HctsError(f"{feature!r} was not screened{suggestion(feature, result.cohort.features)}")
+    return result.cohort.values[:, result.cohort.features.index(feature)]
+
+
+def example_windows(result: Screening, feature: str) -> list[Example]:
+    """Windows with low to high values, read again from a store's inputs. Those with few gaps are preferred."""
+    cohort, store, values = result.cohort, result.cohort.table.store, _column(result, feature)
+    if store is None:
+        raise HctsError("Example windows need a store, since a table of features does not hold the signals.")
+    signals, keys = store.describe(feature).signal, cohort.table.keys.iloc[cohort.rows]
+    shown = [
+        signal
+        for signal in store.signals
+        if signal == signals or (signals not in store.signals and f"_{signal}_" in f"_{signals}_")
+    ]
+    coverage = keys[[f"{signal}_coverage" for signal in shown]].min(axis=1).to_numpy()
+    order = np.argsort(values, kind="stable")[: np.isfinite(values).sum()]
+    examples = []
+    for share in _EXAMPLES.values() if len(order) else ():
+        nearby = order[int(len(order) * (share - 0.015)) : 1 + int(len(order) * (share + 0.015))]
+        row = nearby[np.argmax(coverage[nearby])]
+        samples = store.window(keys["patient"].iloc[row], keys["start"].iloc[row])
+        examples.append(Example(float(values[row]), {signal: samples[signal] for signal in shown}))
+    return examples
+
+
+def plot_feature(result: Screening, feature: str, examples: Sequence[Example] | None = None) -> Figure:
+    """How common the outcome is from low to high values of a feature, beside example windows."""
+    store = result.cohort.table.store
+    if examples is None:
+        examples = example_windows(result, feature) if store else []
+    rows = len(examples[0].signals) if examples else 1
+    with canvas(
+        (10.4, 1.0 + 1.15 * rows) if examples else (5.2, 2.6), rows, 1 + len(examples), squeeze=False
+    ) as (figure, grid):
+        _draw_rates(grid[0, 0], result, feature)
+        grid[0, 0].set_title("Outcome by value" if examples else shorten(feature, 50))
+        for axes in grid[1:, 0]:
+            axes.set_axis_off()
+        for column, (title, example) in enumerate(zip(_EXAMPLES, examples), 1):
+            assert store
+            for row, (signal, samples) in enumerate(example.signals.items()):
+                axes, minutes = grid[row, column], np.arange(len(samples)) * store.settings["period"] / 60
+                axes.plot(minutes, samples, color=COLORS[2 * row], linewidth=0.8)
+                axes.set(
+                    xlim=(0, store.settings["window"] / 60), ylim=_shared_span(examples, signal, samples)
+                )
+                axes.set(ylabel=signal if column == 1 else "", xlabel="Minutes" if row == rows - 1 else "")
+                axes.locator_params(nbins=3)
+            grid[0, column].set_title(f"{title}: {example.value:.3g}")
+    return figure
+
+
+def _shared_span(examples: Sequence[Example], signal: str, samples: np.ndarray) -> tuple[float, float]:
+    """Limits around these samples, as far apart as in the other examples so that variability compares."""
+    span = (
+        1.1 * max(np.nanmax(other.signals[signal]) - np.nanmin(other.signals[signal]) for other in examples)
+        or 1
+    )
+    middle = (np.nanmax(samples) + np.nanmin(samples)) / 2
+    return middle - span / 2, middle + span / 2
+
+
+def _draw_rates(axes: Axes, result: Screening, feature: str) -> None:
+    cohort = result.cohort
+    values = pd.Series(_column(result, feature))
+    frame = pd.DataFrame(
+        {"rank": values.where(np.isfinite(values)).rank(), "label": cohort.y, "weight": cohort.weight}
+    )
+    if cohort.per_patient:
+        frame = frame.groupby(cohort.patient).mean().assign(weight=1.0)
+    fifth = np.floor(5 * (frame["rank"].rank() - 0.5) / frame["rank"].count())
+    sums = frame.assign(cases=frame["label"] * frame["weight"]).groupby(fifth).sum()
+    axes.bar(sums.index, sums["cases"] / sums["weight"], color=ORANGE)
+    axes.axhline(
+        np.average(frame["label"], weights=frame["weight"]), color="black", linewidth=0.8, linestyle=":"
+    )
+    axes.set_xticks([0, 4], ["lowest", "highest"])
+    axes.set(
+        xlim=(-0.6, 4.6),
+        xlabel=f"Fifths of {'patients' if cohort.per_patient else 'windows'}",
+        ylabel="With the outcome",
+    )
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.locator_params("y", nbins=4)
+
+
+def _preview(
+    result: Screening, columns: np.ndarray, balanced: bool = False
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """A sample of the windows, with as many cases as controls if `balanced`, and their labels in words."""
+    cohort, generator = result.cohort, np.random.default_rng(result.procedure.seed)
+    strata = [cohort.y, ~cohort.y] if balanced else [np.ones(len(cohort.y), bool)]
+    rows = np.concatenate(
+        [sample_rows(np.flatnonzero(own), _PREVIEW_ROWS // len(strata), generator) for own in strata]
+    )
+    columns = sample_rows(columns, _PREVIEW_COLUMNS, generator)
+    table = pd.DataFrame(cohort.values[np.ix_(rows, columns)], columns=[cohort.features[c] for c in columns])
+    return table, np.where(cohort.y[rows], "Outcome", "No outcome")
+
+
+def plot_correlations(result: Screening, medoids: bool = False) -> Figure:
+    """Absolute Spearman correlations between a sample of all the features, or between the medoids."""
+    clusters = result.validation.clusters
+    return cluster_plots.plot_correlations(
+        _preview(result, clusters.medoids if medoids else clusters.kept)[0]
+    )
+
+
+def plot_cluster_map(result: Screening) -> Figure:
+    """Each cluster as a star around its medoid, with the features coloured by AUC."""
+    clusters = result.validation.clusters
+    medoids = clusters.medoids[clusters.labels[clusters.kept]]
+    distances = clusters.distance[np.searchsorted(clusters.kept, medoids), np.arange(len(medoids))]
+    aucs = result.validation.ranking.table["auc"].fillna(0.5).to_numpy()[clusters.kept]
+    return cluster_plots.plot_cluster_map(
+        [result.cohort.features[c] for c in medoids], distances, aucs, "AUC"
+    )
+
+
+def plot_feature_matrix(result: Screening) -> Figure:
+    """Windows by features, with the cases in a band of their own."""
+    return cluster_plots.plot_feature_matrix(
+        *_preview(result, result.validation.clusters.kept, balanced=True)
+    )
+
+
+def plot_projection(result: Screening) -> Figure:
+    """Cases and controls on the first two principal components of the features."""
+    return cluster_plots.plot_projection(*_preview(result, result.validation.clusters.kept, balanced=True))

@@ -1,0 +1,117 @@
+"""A screen's result in words. Every claim follows from an interval, never from a point estimate alone."""
+
+from typing import TYPE_CHECKING
+
+from hcts.readers.names import listing
+from hcts.screening.metrics import Estimate
+from hcts.screening.validation import BASELINE, COMBINED, COVARIATES, FEATURES, NUISANCE
+
+if TYPE_CHECKING:
+    from hcts.screening.result import Screening
+
+EVENTS_PER_PREDICTOR = 10
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def signed(gain: Estimate) -> str:
+    # A third digit where two would hide on which side of zero the interval ends.
+    digits = 3 if min(abs(gain.low), abs(gain.high)) < 0.005 else 2
+    return "{:+z.{d}f} ({:+z.{d}f} to {:+z.{d}f})".format(*gain, d=digits)
+
+
+def baseline_name(result: "Screening") -> str:
+    return "the baseline features" if result.settings["baseline"] else "the signals' mean and SD"
+
+
+def nuisance_name(result: "Screening") -> str:
+    return f"the {'length, ' * result.cohort.per_patient}gaps and timing of the recordings"
+
+
+def answer(result: "Screening") -> list[str]:
+    aucs, models, cohort = result.aucs, result.validation.models, result.cohort
+    own = aucs.auc(FEATURES)
+    rivals = {
+        key: name(result)
+        for key, name in [(BASELINE, baseline_name), (NUISANCE, nuisance_name)]
+        if key in models
+    }
+    unbeaten = [name for key, name in rivals.items() if not aucs.gain(FEATURES, key).low > 0]
+    if not own.low > 0.5:
+        headline = f"No combination of features was shown to predict {result.outcome}."
+    elif unbeaten:
+        headline = f"The features predict {result.outcome}, but were not shown to do better than {', or than '.join(unbeaten)}."
+    else:
+        headline = (
+            f"The features predict {result.outcome}, and do so better than {next(iter(rivals.values()))}."
+        )
+
+    what = "patient" if cohort.per_patient else "window"
+    details = [
+        f"On patients it had not seen, a model of {counted(len(models[FEATURES].chosen), 'feature')} out of "
+        f"{len(cohort.features):,} reached an AUC of {own.value:.2f} (95% interval {own.low:.2f} to {own.high:.2f}). "
+        f"That is the chance that a {what} with the outcome gets a higher risk than one without: "
+        "0.5 is a coin toss, and 1 is perfect.",
+        " ".join(
+            f"{name[0].upper()}{name[1:]} alone reach {aucs.auc(key).value:.2f}, "
+            f"so the features gain {signed(aucs.gain(FEATURES, key))}."
+            for key, name in rivals.items()
+        ),
+    ]
+    if COVARIATES in models:
+        details.append(
+            f"Knowing only {listing(cohort.coding)} gives {aucs.auc(COVARIATES).value:.2f}. With the features "
+            f"it gives {aucs.auc(COMBINED).value:.2f}, a gain of {signed(aucs.gain(COMBINED, COVARIATES))}."
+        )
+    return [headline, *details, _single_features(result)]
+
+
+def _single_features(result: "Screening") -> str:
+    significant = result.ranking[result.ranking["p_adjusted"] < 0.05]
+    if significant.empty:
+        return "No single feature stands out, once the number of features that were tried is allowed for."
+    best = significant.iloc[0]
+    meaning = f" ({best['meaning'].rstrip('.')})" if best["meaning"] else ""
+    return (
+        f"{counted(len(significant), 'feature')} stand{'s' * (len(significant) == 1)} out, even allowing for the "
+        f"number that were tried. The strongest is {best['feature']}{meaning}, which is {best['direction']} "
+        f"with the outcome (AUC {best['auc']:.2f})."
+    )
+
+
+def warnings(result: "Screening") -> list[str]:
+    cohort, models, found = result.cohort, result.validation.models, []
+    predictors = len(models[result.main].fit.coefficients)
+    if cohort.events < EVENTS_PER_PREDICTOR * predictors:
+        found.append(
+            f"There are under ten events per predictor ({counted(cohort.events, 'event')}, "
+            f"{counted(predictors, 'predictor')}), so another cohort may well select other features."
+        )
+    nuisance = result.aucs.auc(NUISANCE)
+    if nuisance.low > 0.5 and not result.aucs.gain(FEATURES, NUISANCE).low > 0:
+        found.append(
+            f"The outcome can be told from {nuisance_name(result)} (AUC {nuisance.value:.2f}), "
+            "so the features may reflect how patients were monitored, and not their physiology."
+        )
+    tracking = result.ranking.query("in_model and tracks_nuisance != ''")
+    found += [
+        f"{row.feature}, which is in the model, closely follows {row.tracks_nuisance}."
+        for row in tracking.itertuples()
+    ]
+    if models[result.main].fit.separated:
+        found.append(
+            "The model separates cases from controls perfectly. Check that no feature gives the outcome away."
+        )
+    if BASELINE not in models:
+        found.append(
+            "There is no mean-and-SD baseline to compare with: extract the features mean and "
+            "standard_deviation too, or name the baseline's columns with --baseline."
+        )
+    if cohort.unit is not cohort.group:
+        found.append(
+            "There are too few groups to resample, so intervals and p-values resample patients, "
+            "and do not cover the differences between groups."
+        )
+    return found
