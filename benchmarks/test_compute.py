@@ -1,0 +1,101 @@
+"""`compute`, the transformer, start-up and compiling, on simulated windows."""
+
+import os
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+import pytest
+
+import hcts
+from benchmarks.windows import best_times
+from hcts.simulation import simulated_windows
+
+
+def both_signals(count, length=300, **options):
+    windows = simulated_windows((count + 1) // 2, length, seed=7, **options)
+    return np.vstack([windows["HR"], windows["SpO2"]])[:count]
+
+
+def milliseconds_a_window(windows, features="nicu", workers=1, rounds=3):
+    run = partial(hcts.compute, windows, features, workers=workers)
+    return 1000 * best_times({"hcts": run}, rounds)["hcts"] / len(windows)
+
+
+def test_one_window(benchmark, figure):
+    windows = both_signals(20)
+    benchmark(hcts.compute, windows[0])
+    each = np.median([milliseconds_a_window(window[None]) for window in windows])
+    figure("`compute` on one window, `nicu`", f"{each:.2f} ms", "2 ms", each <= 2)
+
+
+def test_batches(benchmark, figure, size):
+    small, large = both_signals(size(100, 2)), both_signals(size(10_000, 4))
+    benchmark(hcts.compute, small)
+    times = milliseconds_a_window(small), *(milliseconds_a_window(large, workers=n, rounds=1) for n in (1, 2))
+    figure(
+        "`compute` on 100 and 10,000 windows; the latter on two cores",
+        "{:.2f}, {:.2f}; {:.2f} ms a window".format(*times),
+    )
+
+
+def test_lengths(benchmark, figure, size):
+    batches = [
+        both_signals(size(120_000, 0) // length + 2, length) for length in size((30, 300, 3000, 30_000), [30])
+    ]
+    benchmark(hcts.compute, batches[0])
+    times = ", ".join(f"{milliseconds_a_window(batch, rounds=1):.3g}" for batch in batches)
+    figure("`nicu` at 30, 300, 3,000 and 30,000 samples", f"{times} ms a window")
+
+
+def test_kinds_of_data(benchmark, figure, size):
+    batches = [both_signals(size(500, 2), **kind) for kind in ({}, {"whole": False}, {"gaps": True})]
+    benchmark(hcts.compute, batches[-1])
+    times = ", ".join(f"{milliseconds_a_window(batch):.2f}" for batch in batches)
+    figure("`nicu` on whole-number, continuous and gappy windows", f"{times} ms a window")
+
+
+def test_transformer(benchmark, figure, size):
+    windows = both_signals(size(1000, 2))
+    extractor = hcts.FeatureExtractor("nicu", workers=1).fit(windows)
+    benchmark(extractor.transform, windows)
+    batch, one = best_times(
+        {n: partial(extractor.transform, windows[:n]) for n in (len(windows), 1)}
+    ).values()
+    figure(
+        "`FeatureExtractor` on 1,000 windows and on one",
+        f"{1000 * batch / len(windows):.2f} and {1000 * one:.2f} ms a window",
+    )
+
+
+def python(*arguments, **options):
+    return partial(
+        subprocess.run, [sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL, **options
+    )
+
+
+@pytest.mark.parametrize(
+    ("work", "arguments", "target"),
+    [
+        ("`hcts --help`", ["-m", "hcts", "--help"], 0.3),
+        ("A new process computing one feature", ["-c", "import hcts; hcts.compute(range(300), 'AC_1')"], 1.5),
+    ],
+    ids=["help", "one feature"],
+)
+def test_start_up(benchmark, figure, size, work, arguments, target):
+    benchmark.pedantic(python(*arguments))
+    seconds = best_times({"hcts": python(*arguments)}, size(5, 1))["hcts"]
+    figure(work, f"{seconds:.2f} s", f"{target} s", seconds <= target)
+
+
+@pytest.mark.parametrize(("features", "target"), [("nicu", 60), ("all", 300)])
+def test_compiling(benchmark, figure, size, tmp_path, features, target):
+    script = f"import hcts; hcts.compute([1, 2], {size(features, 'pows')!r}, second=[1, 2])"
+    start = time.perf_counter()
+    benchmark.pedantic(python("-c", script, env=os.environ | {"HCTS_CACHE_DIR": str(tmp_path)}))
+    seconds = time.perf_counter() - start
+    figure(
+        f"Compiling `{features}` from cold, two cores", f"{seconds:.0f} s", f"{target} s", seconds <= target
+    )
