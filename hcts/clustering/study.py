@@ -71,6 +71,8 @@ def cluster(
     check_naming_authority(naming_authority)
     table, rng = FeatureTable(source, features), np.random.default_rng(seed)
 
+    if repeats:
+        table.hold_if_small()
     rows, description = _choose_rows(table, sample, max_rows, seed, rng)
     log.info("Clustering %s features on %s.", f"{len(table.features):,}", description)
     shown, previews = sample_rows(np.arange(len(rows)), _PREVIEW_ROWS, rng), []

@@ -19,6 +19,7 @@ from hcts.store.folder import Folder
 from hcts.store.manifest import MANIFEST
 from hcts.store.parts import coverage_columns
 from hcts.tables import parse_times, read_table, table_name
+from hcts.windows import one_a_day
 
 # A store, its path or URL, a file that holds a table, a DataFrame, or an array.
 Source = Any
@@ -42,9 +43,10 @@ class FeatureTable:
     def __init__(self, source: Source, features: Names = None) -> None:
         self.store: Store | None = None
         self.not_features: dict[str, str] = {}
+        self._is_streamed = False
         if isinstance(source, Store) or _is_store(source):
             self.store = open_store(source)
-            self.name = self.store.path
+            self.name, self._is_streamed = self.store.path, True
         else:
             self._read(source)
         self.origin = self.store or (source if isinstance(source, str | os.PathLike) else self._frame)
@@ -84,23 +86,29 @@ class FeatureTable:
     def meaning(self, feature: str) -> str:
         return self.store.describe(feature).meaning if self.store else ""
 
+    def hold_if_small(self) -> None:
+        """Keep a small store's `features` in memory, for work that reads them, and only them, many times."""
+        if self._is_streamed and 4 * len(self) * len(self.features) <= _BLOCK_BYTES:
+            self._frame = pd.DataFrame(self.matrix(), columns=self.features, copy=False)
+            self._is_streamed = False
+
     def matrix(self, columns: list[str] | None = None, rows: np.ndarray | None = None) -> np.ndarray:
         """These features (by default, all) of these increasing rows, as floats."""
         columns = self.features if columns is None else columns
-        if self.store:
+        if self.store and self._is_streamed:
             return self.store.matrix(columns, rows)
         chosen = self._frame[columns]
         return as_matrix(chosen if rows is None or len(rows) == len(self) else chosen.iloc[rows])
 
-    def column_blocks(self, row_bytes: int, columns: list[str] | None = None) -> list[list[str]]:
-        """The features in groups that fit in memory, if each takes `row_bytes`."""
+    def column_blocks(self, column_bytes: int, columns: list[str] | None = None) -> list[list[str]]:
+        """The features in groups that fit in memory, if each takes `column_bytes`."""
         columns = self.features if columns is None else columns
-        width = max(1, int(_BLOCK_BYTES / row_bytes))
+        width = max(1, int(_BLOCK_BYTES / column_bytes))
         return [columns[first : first + width] for first in range(0, len(columns), width)]
 
     def row_blocks(self, columns: list[str]) -> Iterator[pd.DataFrame]:
         """These features, some rows at a time, indexed by row number. A store is read once."""
-        if self.store:
+        if self.store and self._is_streamed:
             yield from self.store.iter_parts(columns)
         else:
             for first in range(0, len(self), 10_000):
@@ -119,8 +127,6 @@ class FeatureTable:
 
     def daily_sample(self, seed: int = 0) -> np.ndarray:
         """One random row for each patient and day: those that `extract --sample daily` would keep."""
-        from hcts.windows import one_a_day
-
         if self.days is None:
             raise HctsError(f"{self.name} needs a patient and a time in every row for a daily sample.")
         starts = np.rint(self._elapsed * SECOND).astype(np.int64)

@@ -16,6 +16,17 @@ from tests.browser import open_page
 MEDOIDS = ["HR__a0", "HR__b0", "HR__c0", "HR__<b>$d$0"]
 
 
+@pytest.fixture(scope="module")
+def recordings():
+    return hcts.simulate(patients=6).long_table()
+
+
+@pytest.fixture(scope="module")
+def store(recordings, tmp_path_factory):
+    features = "mean,standard_deviation,skewness,AC_1"
+    return hcts.extract(recordings, tmp_path_factory.mktemp("clustering") / "store", features=features)
+
+
 def test_finds_planted_families_and_says_what_it_dropped(families):
     gaps = np.arange(1800) % 2 == 0
     table = families.assign(
@@ -73,11 +84,12 @@ def test_a_signal_that_is_often_off_the_monitor_is_kept(families):
     assert hcts.cluster(table, k=4, repeats=0).dropped.empty
 
 
-def test_a_large_table_is_sampled_and_read_in_blocks_to_the_same_result(families, monkeypatch):
-    whole = hcts.cluster(families, k=4, max_rows=1200, repeats=1)
-    monkeypatch.setattr(table_module, "_BLOCK_BYTES", 25_000)
-    in_blocks = hcts.cluster(families, k=4, max_rows=1200, repeats=1)
-    assert whole.sample == "a random 1,200 of the 1,800 windows"
+def test_a_large_store_is_sampled_and_read_in_blocks_to_the_same_result(store, monkeypatch):
+    whole = hcts.cluster(store, k=3, max_rows=300, repeats=1)
+    monkeypatch.setattr(table_module, "_BLOCK_BYTES", 4000)
+    in_blocks = hcts.cluster(store, k=3, max_rows=300, repeats=1)
+    assert whole.sample == f"a random 300 of the {len(store)} windows"
+    assert whole.stability["sample"].tolist() == ["daily sample 1", "daily means"]
     assert (whole.distance == in_blocks.distance).all() and whole.stability.equals(in_blocks.stability)
 
 
@@ -102,11 +114,8 @@ def test_the_command_writes_a_shareable_report(families, tmp_path, run_hcts):
         assert page.locator("figure").count() == 6 and MEDOIDS[3] in page.inner_text("table")
 
 
-def test_medoids_and_daily_samples_of_a_store_go_back_into_extract(tmp_path):
-    recordings = hcts.simulate(patients=4, days=4, every="2h").long_table()
-    features = "mean,standard_deviation,skewness,AC_1"
-    store = hcts.extract(recordings, tmp_path / "store", features=features)
-    result = hcts.cluster(tmp_path / "store", k=3, sample="daily", seed=5)
+def test_medoids_and_daily_samples_of_a_store_go_back_into_extract(recordings, store, tmp_path):
+    result = hcts.cluster(store.path, k=3, sample="daily", seed=5)
     daily = hcts.extract(recordings, tmp_path / "daily", features=result.medoids, sample="daily", seed=5)
     assert result.simulated and result.clusters.meaning.all() and set(daily.features) == set(result.medoids)
     expected = store.read(daily.columns, FeatureTable(store).daily_sample(5)).reset_index(drop=True)
