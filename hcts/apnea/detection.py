@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from hcts.apnea.event_log import EventLog, Table, check_kind, on_clock
+from hcts.apnea.event_log import EventLog, check_kind, on_clock
 from hcts.apnea.false_positives import EventFilter, load_filter
 from hcts.apnea.limits import SHORTEST_EVENT
 from hcts.apnea.scanning import Scan, Settings, scan_patient
@@ -22,7 +22,8 @@ from hcts.progress import progress
 from hcts.provenance import write_crate
 from hcts.readers import Inputs
 from hcts.readers.names import listing
-from hcts.tables import find_column, read_table, table_name
+from hcts.screening.outcomes import matching_ids
+from hcts.tables import TableSource, find_column, read_table, table_name
 from hcts.windows import split_settings
 
 log = logging.getLogger(__name__)
@@ -111,8 +112,8 @@ def open_sources(
     *,
     impedance: str | None = None,
     ecg: str | Sequence[str] | None = None,
-    beats: Table | None = None,
-    ventilation: Table | None = None,
+    beats: TableSource | None = None,
+    ventilation: TableSource | None = None,
     rate: float | None = None,
     **settings: Any,
 ) -> Iterator[tuple[list[Source], list[str]]]:
@@ -140,15 +141,18 @@ def open_sources(
         yield sources, failures
 
 
-def _rows_of_each(sources: list[Source], table: Table | None) -> Iterator[tuple[Source, pd.DataFrame]]:
+def _rows_of_each(sources: list[Source], table: TableSource | None) -> Iterator[tuple[Source, pd.DataFrame]]:
     if table is None:
         return
     frame = read_table(table)
     column = find_column(frame, "patient", required=len(sources) > 1)
     if column is None:
         column, frame = "patient", frame.assign(patient=sources[0].patient)
-    rows = frame.groupby(column).indices
-    if strangers := sorted(set(rows) - {source.patient for source in sources}):
+    if frame[column].isna().any():
+        raise HctsError(f"{table_name(table)} has a row without a patient.")
+    known = pd.Index([source.patient for source in sources])
+    rows = frame.groupby(frame[column].replace(matching_ids(frame[column], known))).indices
+    if strangers := sorted(set(rows) - set(known)):
         log.warning(
             "%s names patients who have no recording here: %s.", table_name(table), listing(strangers, 5)
         )

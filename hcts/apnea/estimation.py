@@ -62,6 +62,8 @@ def estimate(
 ) -> Estimate:
     """Fit a model with the states of `start`, from which the search for its mixture of gaps begins."""
     gaps, apneas = spells.gaps, spells.apneas
+    if apneas.complete.sum() < _FEWEST_EVENTS:  # resamples of so few would give intervals of no width
+        resamples = 0
     model = start and _fit_star(start, beyond(gaps, start.gaps.shortest), apneas)
     full = _FullFit(model, form, spells) if model and form != "star" else None
     model = full.model if full else model

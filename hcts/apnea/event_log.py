@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,8 @@ from hcts.apnea.spells import Timeline
 from hcts.durations import HOUR
 from hcts.errors import HctsError, suggestion
 from hcts.readers import Clock
-from hcts.tables import find_column, parse_times, read_table, table_name, write_csv
-
-Table: TypeAlias = str | Path | pd.DataFrame
+from hcts.screening.wording import counted
+from hcts.tables import TableSource, find_column, parse_times, read_table, table_name, write_csv
 
 # For each choice of events: its name in prose, the kinds that it takes, and the signals that show it.
 KINDS = {
@@ -89,15 +88,17 @@ class EventLog:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in self.events["kind"].value_counts().items())
         hours = sum(lengths(stretches).sum() for stretches in by_patient(self.usable).values()) / HOUR
         return (
-            f"{len(self.events):,} events{f' ({counts})' if counts else ''} in {hours:,.1f} usable hours "
-            f"of {self.usable['patient'].nunique():,} patient(s)"
+            f"{counted(len(self.events), 'event')}{f' ({counts})' if counts else ''} in {hours:,.1f} "
+            f"usable hours of {counted(self.usable['patient'].nunique(), 'patient')}"
         )
 
     def _repr_html_(self) -> str:
         return f"<p>{escape(repr(self))}</p>{self.events.to_html(index=False, max_rows=10)}"
 
 
-def read_events(events: EventLog | Table, usable: Table | None = None, **time_options: Any) -> EventLog:
+def read_events(
+    events: EventLog | TableSource, usable: TableSource | None = None, **time_options: Any
+) -> EventLog:
     """The output folder of `detect`, or tables of your own.
 
     Your own need only `patient`, `start` and `end`. Events then count as ABD, lasting from start to end.
@@ -137,7 +138,7 @@ def read_events(events: EventLog | Table, usable: Table | None = None, **time_op
     return EventLog(found, stretches)
 
 
-def read_intervals(table: Table, like: Clock | None = None, **time_options: Any) -> pd.DataFrame:
+def read_intervals(table: TableSource, like: Clock | None = None, **time_options: Any) -> pd.DataFrame:
     """A table with its `patient`, `start` and `end` under those names, in order, on a known clock."""
     frame = read_table(table)
     frame = frame.rename(columns={find_column(frame, role): role for role in ("patient", "start", "end")})

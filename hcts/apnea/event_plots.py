@@ -160,7 +160,7 @@ def detection_report(found: EventLog, kind: str | None = None) -> Report:
         | {f"Events of kind {each}": number for each, number in found.events["kind"].value_counts().items()},
     )
     if found.failures:
-        report.warning(f"{len(found.failures)} file(s) or patient(s) could not be read, and are left out.")
+        report.warning(f"Files or patients that could not be read, and are left out: {len(found.failures)}.")
     if days:
         report.section("Events by the half hour")
         report.figure(

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from hcts.apnea.event_log import Table
 from hcts.errors import HctsError
 from hcts.screening.folds import assign_folds
 from hcts.screening.logistic import fit_logistic
 from hcts.screening.metrics import auc
 from hcts.screening.model_file import read_model, write_model
-from hcts.tables import find_column, read_table, table_name
+from hcts.tables import TableSource, find_column, read_table, table_name
 
 _LABELS = {
     "1": True,
@@ -59,7 +58,7 @@ def load_filter(source: EventFilter | str | Path) -> EventFilter:
         raise HctsError(f"{source} is damaged: a field is missing or wrong ({error}).") from error
 
 
-def train_filter(events: Table, output: str | Path | None = None, *, seed: int = 0) -> EventFilter:
+def train_filter(events: TableSource, output: str | Path | None = None, *, seed: int = 0) -> EventFilter:
     """Train on the `events.csv` of `detect`, with a column `label` added: 1 true, 0 false, empty unjudged."""
     table, name = read_table(events), table_name(events)
     roles = ("patient", "label", "mean_probability", "band_power")

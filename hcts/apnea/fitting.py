@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hcts.apnea.estimation import FORMS, Estimate, estimate
-from hcts.apnea.event_log import KINDS, EventLog, Table, read_events
+from hcts.apnea.event_log import KINDS, EventLog, read_events
 from hcts.apnea.infants import AGES, read_infants
 from hcts.apnea.limits import (
     MERGE_BRADYCARDIAS_WITHIN,
@@ -24,8 +24,9 @@ from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
 from hcts.provenance import write_crate
+from hcts.screening.wording import counted
 from hcts.simulation import are_simulated
-from hcts.tables import write_csv
+from hcts.tables import TableSource, write_csv
 
 if TYPE_CHECKING:
     from hcts.report import Report
@@ -87,7 +88,7 @@ class BreathingFit:
             return f"{seen}: no model can be estimated"
         return (
             f"{seen}: {fit.model.events_per_day:.3g} a day, of {fit.model.mean_duration:.1f} s on average, "
-            f"with {len(fit.model.gaps.weights)} breathing state(s)"
+            f"with {counted(len(fit.model.gaps.weights), 'breathing state')}"
         )
 
     def _repr_html_(self) -> str:
@@ -95,11 +96,11 @@ class BreathingFit:
 
 
 def fit(
-    events: EventLog | Table,
+    events: EventLog | TableSource,
     output: str | Path | None = None,
     *,
-    usable: Table | None = None,
-    patients: Table | None = None,
+    usable: TableSource | None = None,
+    patients: TableSource | None = None,
     patient: str | None = None,
     kind: str | None = None,
     form: str = "star",

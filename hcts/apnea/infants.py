@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcts.apnea.event_log import Table
 from hcts.apnea.spells import Timeline
 from hcts.durations import WEEK
 from hcts.errors import HctsError
 from hcts.readers import Clock
-from hcts.tables import find_column, parse_times, read_table, table_name
+from hcts.screening.outcomes import matching_ids
+from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
 
 log = logging.getLogger(__name__)
 
@@ -49,10 +49,11 @@ def _cut(timelines: dict[str, Timeline], starts: pd.Series, length: float) -> di
     return {patient: timeline for patient, timeline in cut.items() if len(timeline.usable)}
 
 
-def read_infants(table: Table, patients: list[str], clock: Clock, **time_options: Any) -> Infants:
+def read_infants(table: TableSource, patients: list[str], clock: Clock, **time_options: Any) -> Infants:
     """A table of `patient` and any of `gestational_age` (weeks), `birth`, `discharge` and `outcome`."""
     frame, name = read_table(table), table_name(table)
-    frame = frame.set_index(find_column(frame, "patient"))
+    ids = frame[find_column(frame, "patient")]
+    frame = frame.set_index(ids.replace(matching_ids(ids, pd.Index(patients))))
     if frame.index.has_duplicates:
         raise HctsError(
             f"{name} has more than one row for patient {frame.index[frame.index.duplicated()][0]}."

@@ -18,6 +18,7 @@ from hcts.apnea.model import BreathingModel, load_model
 from hcts.apnea.spells import Runs
 from hcts.durations import DAY, HOUR, MINUTE
 from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend
+from hcts.screening.wording import counted
 
 _AGE = "Post-menstrual age (weeks)"
 
@@ -49,7 +50,9 @@ def plot_gaps(model: BreathingModel, gaps: Runs) -> Figure:
     shown = np.unique(np.searchsorted(length, line))[:-1] if len(length) > 150 else slice(None)
     with canvas() as (figure, axes):
         axes.plot(length[shown], share[shown], "o", markersize=3, label="Observed")
-        axes.plot(line, model.gaps.cdf(line), color=ORANGE, label=f"{len(model.gaps.weights)} exponential(s)")
+        axes.plot(
+            line, model.gaps.cdf(line), color=ORANGE, label=counted(len(model.gaps.weights), "exponential")
+        )
         axes.set(
             xlabel="Time to the next event", ylabel="Share at most as long", xscale="log", ylim=(0, 1.02)
         )

@@ -12,6 +12,7 @@ from hcts.apnea.extrapolation import DURATIONS, risk
 from hcts.apnea.fitting import BreathingFit
 from hcts.apnea.model import BreathingModel
 from hcts.report import Report
+from hcts.screening.wording import counted
 
 
 def fit_report(result: BreathingFit) -> Report:
@@ -36,7 +37,8 @@ def fit_report(result: BreathingFit) -> Report:
     facts["Burden (s a day)"] = f"{model.burden:.3g}"
     report.answer(
         f"Events come {model.events_per_day:.3g} times a day, for {model.mean_duration:.1f} s on average.",
-        f"The time between them has {len(model.gaps.weights)} breathing state(s), with time constants of "
+        f"The time between them has {counted(len(model.gaps.weights), 'breathing state')}, "
+        "with time constants of "
         f"{', '.join(map(plots.spell_time, model.gaps.time_constants))}.",
         facts=facts,
     )
@@ -179,7 +181,7 @@ def _risk(report: Report, result: BreathingFit, model: BreathingModel) -> None:
     if discharge:
         report.section(
             "Before discharge",
-            f"{discharge.patients:,} infant(s) had {discharge.events:,} events in "
+            f"{counted(discharge.patients, 'infant')} had {discharge.events:,} events in "
             f"{discharge.usable_days:,.1f} usable days of their last "
             f"{plots.spell_time(result.settings['before_discharge'])} before going home.",
         )

@@ -80,12 +80,7 @@ class Source:
         signals = recording.signals if recording else {}
         vitals = {name: Vital(signal.seconds, signal.values) for name, signal in signals.items()}
         is_slow = recording and np.nanmin([*recording.periods.values(), np.inf]) > 1 / LOWEST_RATE
-        # In a table of vital signs, RESP is only the rate of breathing.
-        slow = self.vitals.files if self.vitals and is_slow else ()
-        readers = [
-            each for each in self.readers if not (isinstance(each, TableReader) and each.file.url in slow)
-        ]
-        impedances, leads = self._waveforms(readers)
+        impedances, leads = self._waveforms(self.vitals.files if self.vitals and is_slow else ())
         clocks = {wave.clock for pieces in [impedances, *leads] for wave in pieces}
         clocks |= {recording.clock} if recording else set()
         if not impedances and not recording:
@@ -106,12 +101,19 @@ class Source:
             recording.failures if recording else (),
         )
 
-    def _waveforms(self, readers: list[Reader]) -> tuple[list[Waveform], list[list[Waveform]]]:
+    def _waveforms(self, slow_vitals: tuple[str, ...]) -> tuple[list[Waveform], list[list[Waveform]]]:
         """The impedance, and each ECG lead, as a piece from each file."""
         impedances, leads = [], defaultdict(list)
-        for reader in readers:
-            with naming(reader.file.url):
-                waves = {name: wave for name, wave in reader.waveforms().items() if wave.rate >= LOWEST_RATE}
+        for reader in self.readers:
+            try:
+                with naming(reader.file.url):
+                    waves = reader.waveforms()
+            except HctsError:
+                # In a table of vital signs, RESP is the rate of breathing, and the rows need not be regular.
+                if isinstance(reader, TableReader) and reader.file.url in slow_vitals:
+                    continue
+                raise
+            waves = {name: wave for name, wave in waves.items() if wave.rate >= LOWEST_RATE}
             impedance, ecg = self.choice.pick(waves)
             impedances += [impedance] if impedance else []
             for wave in ecg:

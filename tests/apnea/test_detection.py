@@ -102,6 +102,15 @@ def test_an_event_may_straddle_files_and_vitals_may_lie_in_another(waves, tmp_pa
     assert not result.failures
 
 
+def test_vitals_may_be_sparse_columns_of_the_waveforms_table(waves, tmp_path):
+    table_of(waves, 100, 500).merge(
+        vitals_of(waves).drop(columns="RESP").astype(float), how="left"
+    ).to_parquet(tmp_path / "007.parquet")
+    assert detect(tmp_path).events["kind"].tolist() == ["ABD"]
+    as_a_spreadsheet_saves_it = pd.DataFrame({"patient": [7], "start": 250, "end": 350})
+    assert detect(tmp_path, ventilation=as_a_spreadsheet_saves_it).events.empty
+
+
 def test_given_beats_stand_in_for_the_ecg_and_the_monitors_heart_rate(waves, tmp_path, caplog):
     table_of(waves, 100, 500, ["RESP"]).to_parquet(tmp_path / "a.parquet")
     assert detect(tmp_path / "a.parquet").events.empty
