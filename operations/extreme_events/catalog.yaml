@@ -12,3 +12,8 @@ operations:
         01_01: {jump: 0.1, decay: 0.1}
         01_002: {jump: 0.1, decay: 0.02}
         1_002: {jump: 1, decay: 0.02}
+
+  - name: EX_ExtremeEventOrder_{tail}
+    call: event_order(raw, sort(raw), tail)
+    grid: {tail: [0.05, 0.1]}
+    keywords: outliers intervals
