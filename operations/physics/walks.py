@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from hcts.kernels import Series, operation
+from hcts.kernels import Matrix, Series, Writable, kernel, operation
 
-from ..primitives.statistics import variance
 
 
 @operation(min_length=3)
@@ -20,19 +19,67 @@ def proportional_walk(x: Series, up: float, down: float) -> Series:
     return path
 
 
+@kernel
+def _pulled(before: float, position: float, target: float, pull: float) -> float:
+    coasting = position + (position - before)
+    return coasting + (target - coasting) * pull
+
+
 @operation(min_length=3)
-def momentum_walk(x: Series, mass: float, memory: int = 0) -> Series:
+def momentum_walk(x: Series, mass: float) -> Series:
     """A walker that keeps its speed, but for a pull of 1 / mass of its gap to the previous sample.
 
-    It starts on the first two samples. With a `memory`, each later position is then multiplied by the SD of the
-    series over that of the walker, both taken over the present and that many earlier samples.
+    It starts on the first two samples.
     """
     path, before, position = np.empty(len(x)), 0.0, 0.0
     for t in range(len(x)):
-        coasting = position + (position - before)
-        before, position = position, coasting + (x[t - 1] - coasting) / mass if t > 1 else x[t]
+        before, position = position, _pulled(before, position, x[t - 1], 1 / mass) if t > 1 else x[t]
         path[t] = position
-        if 0 < memory <= t:
-            position *= np.sqrt(variance(x[t - memory : t + 1]) / variance(path[t - memory : t + 1]))
-            path[t] = position
     return path
+
+
+@operation
+def _fill_tail_sums(block: Series, tails: Writable[Matrix]) -> float:
+    """Row k gets the sum and the sum of squares of block[k:], measured from the last value, which is returned."""
+    summed = squared = 0.0
+    for k in range(len(block) - 1, -1, -1):
+        summed += block[k] - block[-1]
+        squared += (block[k] - block[-1]) * (block[k] - block[-1])
+        tails[k, 0], tails[k, 1] = summed, squared
+    return block[-1]
+
+
+@kernel
+def _scatter(summed: float, squared: float, count: int) -> float:
+    return squared - summed * summed * (1 / count)
+
+
+@operation(min_length=3)
+def rescaled_walk(x: Series, mass: float, memory: int) -> Series | None:
+    """A walker with momentum, whose position is scaled at each step to give it the local spread of the series.
+
+    The factor is the SD of the series over that of the walker, both over the present and `memory` earlier
+    samples. Undefined if both have stood still for so long.
+    """
+    if memory < 2:
+        return None
+    path, x_tails, path_tails = momentum_walk(x, mass), np.empty((memory, 2)), np.empty((memory, 2))
+    # A window is the tail of one block and the head of the next. Nothing is subtracted, so no error builds up.
+    for start in range(memory, len(x), memory):
+        x_origin = _fill_tail_sums(x[start - memory : start], x_tails)
+        origin = _fill_tail_sums(path[start - memory : start], path_tails)
+        before, position = path[start - 2], path[start - 1]
+        x_sum = x_squares = summed = squares = 0.0
+        for k in range(min(memory, len(x) - start)):
+            x_sum += x[start + k] - x_origin
+            x_squares += (x[start + k] - x_origin) ** 2
+            wanted = _scatter(x_tails[k, 0] + x_sum, x_tails[k, 1] + x_squares, memory + 1)
+            before, position = position, _pulled(before, position, x[start + k - 1], 1 / mass)
+            offset = position - origin
+            actual = _scatter(
+                path_tails[k, 0] + summed + offset, path_tails[k, 1] + squares + offset**2, memory + 1
+            )
+            path[start + k] = position = position * np.sqrt(wanted / actual)
+            summed += position - origin
+            squares += (position - origin) ** 2
+    return path if len(path) and np.isfinite(path[-1]) else None
