@@ -63,5 +63,9 @@ def recurrence_periods(points: Matrix, radius: float) -> RecurrencePeriods | Non
         seen += shares[period] > 0
     entropy = shannon_entropy(shares) if seen else np.nan
     return RecurrencePeriods(
-        H=entropy, H_norm=entropy / np.log(n), propNonZero=seen / n, meanNonZero=n / seen, maxRPD=n * maximum(shares)
+        H=entropy,
+        H_norm=entropy / np.log(n),
+        propNonZero=seen / n,
+        meanNonZero=n / seen,
+        maxRPD=n * maximum(shares),
     )

@@ -96,7 +96,10 @@ def lempel_ziv_complexity(symbols: Integers) -> NonNegative:
     for t in range(n - 1):
         symbol, carry, found = symbols[t], np.uint64(0), np.uint64(0)
         for word in range(t // 64 + 1):
-            ends[word], carry = ((ends[word] << _ONE) | carry | fresh) & seen[symbol, word], ends[word] >> _TOP_BIT
+            ends[word], carry = (
+                ((ends[word] << _ONE) | carry | fresh) & seen[symbol, word],
+                ends[word] >> _TOP_BIT,
+            )
             found |= ends[word]
         seen[symbol, t // 64] |= _ONE << np.uint64(t % 64)
         phrases += found == 0

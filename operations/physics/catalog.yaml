@@ -6,6 +6,7 @@ operations:
         prop_01: proportional_walk(z, 0.1, 0.1)
         prop_05: proportional_walk(z, 0.5, 0.5)
         prop_09: proportional_walk(z, 0.9, 0.9)
+        prop_11: proportional_walk(z, 1.1, 1.1)
         biasprop_01_05: proportional_walk(z, 0.1, 0.5)
         biasprop_05_01: proportional_walk(z, 0.5, 0.1)
         momentum_2: momentum_walk(z, 2)
@@ -70,9 +71,11 @@ operations:
 # and those that equal the z-scored feature, since a walker with momentum starts on the series.
 omit: >
   *_res_swss5_1 -*_momentum_10_res_swss5_1 *_momentum_10_swss5_1
-  raw_*prop_*_{w_min,sw_minrat} raw_*_w_propzcross -raw_*_runningvar_*
+  raw_*prop_*_{w_min,sw_minrat} raw_*{prop,momentum}_*_w_propzcross raw_*_runningvar_*_res_runstest
   raw_*_momentum_*_{w_ac?,w_tau,sw_taudiff,sw_ac1rat,sw_stdrat,sw_propcross,sw_ansarib_pval,res_*,swss5_1}
 
-# On z-scores, the SD ratio is the walker's SD. The paper's library has no distance between densities.
+# On z-scores, the walker's SD is the SD ratio. The paper's library has no distance between densities.
 sets:
-  nicu: "*PH_Walker_* -PH_Walker_*_sw_stdrat PH_Walker_momentum_*_sw_stdrat -PH_Walker_momentum_*_w_std -*_sw_distdiff raw_PH_ForcePotential_*"
+  nicu: >
+    *PH_Walker_* -*_prop_11_* -*_sw_distdiff raw_PH_ForcePotential_*
+    -PH_Walker_*_w_std

@@ -37,7 +37,9 @@ class Particle(NamedTuple):
 
 
 @operation(min_length=3)
-def driven_particle(x: Series, landscape: Landscape, width: float, friction: float, step: float) -> Particle | None:
+def driven_particle(
+    x: Series, landscape: Landscape, width: float, friction: float, step: float
+) -> Particle | None:
     """How a simulated particle moves between wells when the series pushes it.
 
     It starts at rest at 0. Each sample acts for the time `step`, which first changes the speed and then the

@@ -5,7 +5,6 @@ import numpy as np
 from hcts.kernels import Matrix, Series, Writable, kernel, operation
 
 
-
 @operation(min_length=3)
 def proportional_walk(x: Series, up: float, down: float) -> Series:
     """A walker that starts at 0, and closes a share of its gap to the previous sample at each step.

@@ -58,7 +58,9 @@ def alphabet_curves(x: Series, largest: int) -> AlphabetCurves | None:
         for row, value in enumerate(diagonal + others):
             curves[row, column] = value
     sizes = evenly_spaced(2, largest, largest - 1)
-    return AlphabetCurves(sizes, curves[0], curves[1], curves[2], curves[3], curves[4], curves[5], curves[6], curves[7])
+    return AlphabetCurves(
+        sizes, curves[0], curves[1], curves[2], curves[3], curves[4], curves[5], curves[6], curves[7]
+    )
 
 
 @operation(min_length=3)
@@ -74,7 +76,11 @@ def _straightness_above(sizes: Series, values: Series, floor: float) -> float:
     for k in range(len(sizes)):
         kept[0, count], kept[1, count] = sizes[k], values[k]
         count += values[k] > floor
-    return fit_curve(Curve.LINE, kept[0, :count], kept[1, :count], -0.05, 1.0, 0.0).adjr2 if count > 2 else np.nan
+    return (
+        fit_curve(Curve.LINE, kept[0, :count], kept[1, :count], -0.05, 1.0, 0.0).adjr2
+        if count > 2
+        else np.nan
+    )
 
 
 @operation

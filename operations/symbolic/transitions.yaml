@@ -62,5 +62,9 @@ operations:
 # Entries that the smaller matrices do not have.
 omit: SB_TransitionMatrix_2*_T{5..9} SB_TransitionMatrix_4*_TD5
 
+# Not in nicu: what is zero on vital signs, what restates another output when there are two symbols, and the
+# entries at lag 1, which are the motifs' shares of pairs.
 sets:
-  nicu: SB_TransitionMatrix_{2..5}{1..4}_* -*_mineigcov
+  nicu: >
+    SB_TransitionMatrix_{2..5}{1..4}_* -*_mineigcov -*_{2?,31,32}_maximeig
+    -*_2?_{secondeig,specgap,maxeigcov,stdeigcov} -*_{2,3}1_T?

@@ -1,0 +1,1 @@
+EX_MovingThreshold: [raw_EX_MovingThreshold_025_001_meanq, raw_EX_MovingThreshold_3_025_pkick]
