@@ -1,23 +1,22 @@
 """Distances and PAM at the size of the NICU paper, beside a compiled histogram loop."""
 
 import time
+from itertools import combinations
 
+import numba
 import numpy as np
 import pytest
 
 import hcts
-from hcts.kernels import kernel, usable_cores
+from hcts.kernels import usable_cores
 
 
-@kernel
-def joint_histograms(codes):
+@numba.njit
+def joint_histogram(x, y):
     """The obvious way. It only counts: binning and entropies are not charged to it."""
-    counts = np.zeros(100, np.uint32)
-    for first in range(len(codes)):
-        for second in range(first):
-            x, y = codes[first], codes[second]
-            for row in range(len(x)):
-                counts[np.uint8(10 * x[row] + y[row])] += 1
+    counts = np.zeros((10, 10), np.int64)
+    for row in range(len(x)):
+        counts[x[row], y[row]] += 1
     return counts
 
 
@@ -33,9 +32,10 @@ def related_columns(rows, columns):
 
 def histogram_seconds_per_pair(rows):
     codes = np.random.default_rng(0).integers(10, size=(60, rows), dtype=np.uint8)
-    joint_histograms(codes[:2])
+    joint_histogram(*codes[:2])
     start = time.process_time()
-    joint_histograms(codes)
+    for x, y in combinations(codes, 2):
+        joint_histogram(x, y)
     return (time.process_time() - start) / (60 * 59 / 2)
 
 

@@ -12,7 +12,7 @@ from hcts.parallel import Workers
 BINS = 10
 MAX_MISSING = 0.2
 
-_MOST_BINS = 100
+_MOST_BINS = 30
 _VALUES_PER_TASK = 4_000_000
 _VALUES_IN_CACHE = 400_000
 

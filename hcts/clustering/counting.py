@@ -3,7 +3,10 @@
 A *tile* holds some 56 columns as one row of 512 bits per row of the table, a bit for each bin but the
 commonest. Adding up the tile's rows that fall in one bin of another column gives that bin's counts against
 the whole tile. The sums are kept as *planes*, one row of bits for each binary digit of the 512 counts, and
-are updated by carry-save adders (the Harley-Seal method) at about two instructions a row.
+are made by carry-save adders (the Harley-Seal method) at two instructions a row.
+
+Fetching the rows costs more than adding them, so two columns share each fetch: rows that agree in both are
+added up once, as a *piece*, and the piece is added to a counter of each column.
 """
 
 from typing import Any
@@ -13,9 +16,10 @@ import numpy as np
 from hcts.clustering.lanes import ROW_BITS, ROW_BYTES, add_three, append_bit, load, store, zeros
 from hcts.kernels import kernel
 
-_BLOCK = 3072  # rows of a tile that are worked on together, while they stay in the processor's cache
+_BLOCK = 8192  # rows of a tile that are worked on together, while they stay in the processor's cache
+_RUN = 16  # rows in one round of the adders; pieces are padded to it with the number of a row of zeros
+_PIECE = 7 * _RUN  # the most rows in a piece, whose sums then have seven binary digits
 _ROWS_IN_CACHE = 256
-_RUN = 16  # rows in one round of the adders; lists are padded to it with the number of a row of zeros
 _ONE, _TWO, _THREE = np.arange(1, 4, dtype=np.uint64)  # unsigned indices spare numba a test for negative ones
 
 
@@ -40,64 +44,75 @@ def set_bits(codes: np.ndarray, positions: np.ndarray, tile: np.ndarray) -> None
                 store(tile, row, add_three(load(tile, row), bit, zeros())[0])
 
 
-@kernel
-def list_rows(codes: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that hold each code from 1 to `widths[c]` of each column c, numbered within their block.
+def new_planes(sizes: np.ndarray) -> np.ndarray:
+    """Counters at zero that can reach `sizes`, (columns, codes), with a spare column if they are odd."""
+    shape = len(sizes) + len(sizes) % 2, sizes.shape[1], max(_PIECE, int(sizes.max())).bit_length()
+    return _aligned_rows(int(np.prod(shape))).reshape(*shape, ROW_BYTES)
 
-    Returns the lists end to end (by block, then column, then code) and where each starts.
+
+@kernel
+def list_pieces(codes: np.ndarray, kinds: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sort the rows of each block into pieces, for each two columns whose codes are below `kinds`.
+
+    Returns the rows of all pieces end to end, numbered within their block; for each piece its number of
+    runs and its two counters; and the number of pieces in each block.
     """
-    blocks, total_width, widest = -(-codes.shape[1] // _BLOCK), 0, 0
-    for width in widths:
-        total_width, widest = total_width + width, max(widest, width)
-    members = np.empty(codes.size + blocks * total_width * _RUN, np.uint16)
-    starts = np.zeros(blocks * total_width + 1, np.int64)
-    # Rows a little longer than a power of two, or they would all compete for the same place in the cache.
-    found, filled = np.empty((widest + 1, _BLOCK + 2 * _RUN), np.uint16), np.zeros(widest + 1, np.uint32)
-    done = 0
+    couples, blocks = (len(codes) + 1) // 2, -(-codes.shape[1] // _BLOCK)
+    members = np.full(couples * (codes.shape[1] + blocks * kinds * kinds * _RUN), _BLOCK, np.uint16)
+    pieces = np.empty((len(members) // _RUN, 3), np.uint32)
+    in_block, places = np.zeros(blocks, np.int64), np.empty(kinds * kinds, np.uint64)
+    filled = listed = 0
     for block in range(blocks):
-        for c in range(len(codes)):
-            column = codes[c, block * _BLOCK : (block + 1) * _BLOCK]
-            for code in range(widest + 1):
-                filled[code] = 0
-            for row in range(len(column)):
-                place = filled[column[row]]
-                found[column[row], place], filled[column[row]] = row, place + 1
-            for code in range(1, widths[c] + 1):
-                count = np.int64(filled[code])
-                padded = members[starts[done] : starts[done] + _padded(count)]
-                for place in range(len(padded)):
-                    padded[place] = found[code, place] if place < count else _BLOCK
-                starts[done + 1] = starts[done] + len(padded)
-                done += 1
-    return members, starts
+        for first in range(0, len(codes), 2):
+            x = codes[first, block * _BLOCK : (block + 1) * _BLOCK]
+            y = codes[min(first + 1, len(codes) - 1), block * _BLOCK : (block + 1) * _BLOCK]
+            for cell in range(len(places)):
+                places[cell] = 0
+            for row in range(len(x)):
+                places[x[row] * np.uint64(kinds) + y[row]] += _ONE
+            for cell in range(len(places)):
+                count, places[cell] = np.int64(places[cell]), filled
+                for taken in range(0, count, _PIECE):
+                    runs = -(-min(count - taken, _PIECE) // _RUN)
+                    pieces[listed, 0] = runs
+                    pieces[listed, 1] = first * kinds + cell // kinds
+                    pieces[listed, 2] = (first + 1) * kinds + cell % kinds
+                    filled, listed = filled + runs * _RUN, listed + 1
+                    in_block[block] += 1
+            for row in range(len(x)):
+                combined = x[row] * np.uint64(kinds) + y[row]
+                members[places[combined]] = row
+                places[combined] += _ONE
+    return members, pieces, in_block
 
 
 @kernel
-def sum_rows(tile: np.ndarray, members: np.ndarray, starts: np.ndarray, planes: np.ndarray) -> None:
-    """For each list of `list_rows`, add up those rows of the tile in `planes`: (lists, digits, ROW_BYTES)."""
-    lists, digits = planes.shape[:2]
-    sums = planes.reshape(lists * digits, ROW_BYTES)
-    rows = _aligned_rows(_BLOCK + 1)
-    sixteens, overflow = _aligned_rows(_BLOCK // _RUN), _aligned_rows(_BLOCK // _RUN**2)
-    in_order = np.arange(_BLOCK // _RUN).astype(np.uint16)
-    for block in range(-(-len(tile) // _BLOCK)):
+def sum_rows(
+    tile: np.ndarray, members: np.ndarray, pieces: np.ndarray, in_block: np.ndarray, planes: np.ndarray
+) -> None:
+    """Add the tile's rows to the counters of `new_planes`, as `list_pieces` has sorted them."""
+    digits, sums = planes.shape[2], planes.reshape(planes.size // ROW_BYTES, ROW_BYTES)
+    rows, subtotal = _aligned_rows(_BLOCK + 1), _aligned_rows(digits)
+    at = piece = 0
+    for block in range(len(in_block)):
         for row in range(min(_BLOCK, len(tile) - block * _BLOCK)):
             store(rows, row, load(tile, block * _BLOCK + row))
-        for counter in range(lists):
-            listed, lowest = block * lists + counter, counter * digits
-            runs = _add_runs(rows, members, starts[listed], starts[listed + 1], sums, lowest, sixteens)
-            for run in range(runs, _padded(runs)):
-                store(sixteens, run, zeros())
-            for run in range(_add_runs(sixteens, in_order, 0, _padded(runs), sums, lowest + 4, overflow)):
-                carry = load(overflow, run)
-                for plane in range(lowest + 8, lowest + digits):
-                    total, carry = add_three(load(sums, plane), carry, zeros())
-                    store(sums, plane, total)
+        for _ in range(in_block[block]):
+            runs, first, second = pieces[piece, 0], pieces[piece, 1] * digits, pieces[piece, 2] * digits
+            _sum_piece(rows, members, at, runs, subtotal)
+            first_carry = second_carry = zeros()
+            for digit in range(digits):
+                addend = load(subtotal, digit)
+                total, first_carry = add_three(first_carry, load(sums, first + digit), addend)
+                store(sums, first + digit, total)
+                total, second_carry = add_three(second_carry, load(sums, second + digit), addend)
+                store(sums, second + digit, total)
+            at, piece = at + runs * _RUN, piece + 1
 
 
 @kernel
 def read_counts(planes: np.ndarray, counts: np.ndarray) -> None:
-    """The 512 counts that one list's planes hold, taken eight binary digits at a time."""
+    """The 512 counts that one counter's planes hold, taken eight binary digits at a time."""
     octets = np.empty((8, ROW_BYTES), np.uint8)
     in_order = octets.reshape(ROW_BITS)
     for position in range(ROW_BITS):
@@ -113,16 +128,8 @@ def read_counts(planes: np.ndarray, counts: np.ndarray) -> None:
 
 
 @kernel
-def _add_runs(
-    rows: np.ndarray,
-    members: np.ndarray,
-    start: int,
-    stop: int,
-    sums: np.ndarray,
-    lowest: int,
-    carries: np.ndarray,
-) -> int:
-    """Add `rows[members[start:stop]]` to four planes. Each run of 16 leaves a carry; returns how many."""
+def _sum_piece(rows: np.ndarray, members: np.ndarray, start: int, runs: int, planes: np.ndarray) -> None:
+    """Store the sum of the rows that `members` lists from `start` on in the first seven `planes`."""
 
     def add_four(ones: Any, twos: Any, at: Any) -> Any:
         ones, first = add_three(ones, load(rows, members[at]), load(rows, members[at + _ONE]))
@@ -130,11 +137,8 @@ def _add_runs(
         twos, carry = add_three(twos, first, second)
         return ones, twos, carry
 
-    ones, twos = load(sums, lowest), load(sums, lowest + 1)
-    fours, eights = load(sums, lowest + 2), load(sums, lowest + 3)
-    runs = (stop - start) // _RUN
-    for run in range(runs):
-        at = start + _RUN * run
+    ones = twos = fours = eights = sixteens = thirty_twos = sixty_fours = zeros()
+    for at in range(start, start + runs * _RUN, _RUN):
         ones, twos, first = add_four(ones, twos, np.uint64(at))
         ones, twos, second = add_four(ones, twos, np.uint64(at + 4))
         fours, earlier = add_three(fours, first, second)
@@ -142,17 +146,11 @@ def _add_runs(
         ones, twos, second = add_four(ones, twos, np.uint64(at + 12))
         fours, later = add_three(fours, first, second)
         eights, carry = add_three(eights, earlier, later)
-        store(carries, run, carry)
-    store(sums, lowest, ones)
-    store(sums, lowest + 1, twos)
-    store(sums, lowest + 2, fours)
-    store(sums, lowest + 3, eights)
-    return runs
-
-
-@kernel
-def _padded(count: int) -> int:
-    return -(-count // _RUN) * _RUN
+        sixteens, carry = add_three(sixteens, carry, zeros())
+        thirty_twos, carry = add_three(thirty_twos, carry, zeros())
+        sixty_fours, carry = add_three(sixty_fours, carry, zeros())
+    for digit, plane in enumerate((ones, twos, fours, eights, sixteens, thirty_twos, sixty_fours)):
+        store(planes, digit, plane)
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hcts.clustering.binning import BINS, Binned, bin_columns
-from hcts.clustering.counting import list_rows, read_counts, set_bits, sum_rows
+from hcts.clustering.counting import list_pieces, new_planes, read_counts, set_bits, sum_rows
 from hcts.clustering.lanes import ROW_BITS, ROW_BYTES
 from hcts.errors import HctsError
 from hcts.kernels import kernel
@@ -14,7 +14,7 @@ from hcts.parallel import Workers
 from hcts.progress import progress
 
 MOST_COLUMNS = 30_000  # whose distances take 7 GB
-_COLUMNS_PER_TASK = 32
+_COLUMNS_PER_TASK = 64
 
 
 class _Tiles(NamedTuple):
@@ -23,7 +23,6 @@ class _Tiles(NamedTuple):
     positions: np.ndarray  # each column's first bit in its tile
     levels: np.ndarray
     incomplete: np.ndarray
-    totals: np.ndarray  # (tiles, ROW_BITS): the rows in which each bit is set
     n_log_n: np.ndarray
 
 
@@ -90,13 +89,9 @@ def distances_from_first(binned: Binned) -> np.ndarray:
         return _strip((0, binned[:1]), _pack(binned, pool))[0]
 
 
-def _widths(binned: Binned) -> np.ndarray:
-    """The codes of each column that are counted. What is left over belongs to code 0."""
-    return binned.levels - 1 + (binned.missing > 0)
-
-
 def _pack(binned: Binned, pool: Workers) -> _Tiles:
-    widths, rows = _widths(binned), binned.codes.shape[1]
+    # Code 0 needs no bit, since its count is what the others leave over.
+    widths, rows = binned.levels - 1 + (binned.missing > 0), binned.codes.shape[1]
     firsts, positions, filled = [0], np.empty_like(widths), 0
     for column, width in enumerate(widths.tolist()):
         if filled + width > ROW_BITS:
@@ -106,18 +101,13 @@ def _pack(binned: Binned, pool: Workers) -> _Tiles:
         filled += width
     firsts.append(len(widths))
     bits = np.empty((len(firsts) - 1, rows, ROW_BYTES), np.uint8)
-    totals = np.zeros((len(bits), ROW_BITS), np.uint32)
 
     def fill(tile: int) -> None:
         columns = slice(firsts[tile], firsts[tile + 1])
         set_bits(binned.codes[columns], positions[columns], bits[tile])
-        sizes = binned.sizes[columns, 1:]
-        totals[tile, : widths[columns].sum()] = sizes[np.arange(sizes.shape[1]) < widths[columns, None]]
 
     list(pool.map(fill, range(len(bits))))
-    return _Tiles(
-        bits, np.array(firsts), positions, binned.levels, binned.missing > 0, totals, _n_log_n(rows)
-    )
+    return _Tiles(bits, np.array(firsts), positions, binned.levels, binned.missing > 0, _n_log_n(rows))
 
 
 def _n_log_n(largest: int) -> np.ndarray:
@@ -130,15 +120,13 @@ def _n_log_n(largest: int) -> np.ndarray:
 def _strip(task: tuple[int, Binned], tiles: _Tiles) -> np.ndarray:
     """The distances from a few columns to themselves and to all later columns."""
     first, own = task
-    widths = _widths(own)
-    members, starts = list_rows(own.codes, widths)
-    digits = max(8, own.codes.shape[1].bit_length())
-    strip = np.empty((len(widths), len(tiles.levels)))
+    pieces = list_pieces(own.codes, own.sizes.shape[1])
+    strip = np.empty((len(own.levels), len(tiles.levels)))
     for tile in range(np.searchsorted(tiles.firsts, first, "right") - 1, len(tiles.bits)):
-        planes = np.zeros((widths.sum(), digits, ROW_BYTES), np.uint8)
-        sum_rows(tiles.bits[tile], members, starts, planes)
+        planes = new_planes(own.sizes)
+        sum_rows(tiles.bits[tile], *pieces, planes)
         others = slice(*tiles.firsts[tile : tile + 2])
-        layout = tiles.positions[others], tiles.levels[others], tiles.incomplete[others], tiles.totals[tile]
+        layout = tiles.positions[others], tiles.levels[others], tiles.incomplete[others]
         strip[:, others] = _compare(planes, own.levels, own.sizes, *layout, tiles.n_log_n)
     return strip[:, first:]
 
@@ -151,7 +139,6 @@ def _compare(
     positions: np.ndarray,
     levels: np.ndarray,
     incomplete: np.ndarray,
-    totals: np.ndarray,
     n_log_n: np.ndarray,
 ) -> np.ndarray:
     """The distances from columns x to the columns y of one tile.
@@ -160,14 +147,11 @@ def _compare(
     N H(X,Y) = S(N) - S(cells) and N I(X;Y) = S(N) - S(x margin) - S(y margin) + S(cells).
     """
     result = np.empty((len(own_levels), len(levels)))
-    counts, sizes = (
-        np.empty((own_sizes.shape[1], ROW_BITS), np.uint32),
-        np.empty(own_sizes.shape[1], np.int64),
-    )
-    first = 0
+    counts = np.empty((own_sizes.shape[1], ROW_BITS), np.uint32)
+    sizes = np.empty(own_sizes.shape[1], np.int64)
     for x in range(len(own_levels)):
         margin = own_levels[x]
-        first += _tabulate(planes[first:], own_sizes[x], margin, totals, counts, sizes)
+        _tabulate(planes[x], own_sizes[x], margin, counts, sizes)
         for y in range(len(levels)):
             start, stop = np.uint64(positions[y]), np.uint64(positions[y] + levels[y] - 1)
             cells = x_margin = row_cells = row_total = 0
@@ -187,28 +171,15 @@ def _compare(
 
 @kernel
 def _tabulate(
-    planes: np.ndarray,
-    own_sizes: np.ndarray,
-    levels: int,
-    totals: np.ndarray,
-    counts: np.ndarray,
-    sizes: np.ndarray,
-) -> int:
-    """Fill a row of `counts` and `sizes` for each bin of one column, and one more for all its bins together.
-
-    Returns the number of lists in `planes` that were the column's.
-    """
-    width = levels - 1 + (own_sizes[levels] > 0)
+    planes: np.ndarray, own_sizes: np.ndarray, levels: int, counts: np.ndarray, sizes: np.ndarray
+) -> None:
+    """Fill a row of `counts` and `sizes` for each bin of one column, and a last for all its bins together."""
+    margin, sizes[levels] = counts[levels], 0
     for position in range(ROW_BITS):
-        counts[0, position], counts[levels, position] = totals[position], 0
-    for code in range(1, width + 1):
-        read_counts(planes[code - 1], counts[code])
+        margin[position] = 0
+    for level in range(levels):
+        row, sizes[level] = counts[level], own_sizes[level]
+        read_counts(planes[level], row)
+        sizes[levels] += sizes[level]
         for position in range(ROW_BITS):
-            counts[0, position] -= counts[code, position]
-    for position in range(ROW_BITS):
-        counts[levels, position] = totals[position] - counts[levels, position]
-    sizes[levels] = 0
-    for code in range(levels):
-        sizes[code] = own_sizes[code]
-        sizes[levels] += own_sizes[code]
-    return width
+            margin[position] += row[position]

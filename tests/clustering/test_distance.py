@@ -39,7 +39,7 @@ def awkward_table(rows, columns, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "bins"), [(7000, 170, 10), (3072, 20, 2), (256, 40, 100), (140_000, 9, 3)]
+    ("rows", "columns", "bins"), [(9000, 171, 10), (8192, 20, 2), (256, 40, 30), (140_000, 9, 3)]
 )
 def test_equals_scikit_learn(rows, columns, bins):
     table = awkward_table(rows, columns)
@@ -93,7 +93,7 @@ def test_no_order_layout_or_number_of_workers_changes_a_bit():
 
 
 def test_a_plain_processor_with_bounds_checks_gives_the_same_bits(tmp_path):
-    table = awkward_table(6200, 70)
+    table = awkward_table(16_500, 71)
     np.save(tmp_path / "table.npy", table)
     script = "import hcts, numpy; numpy.save('out.npy', hcts.mi_distance(numpy.load('table.npy')))"
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_BOUNDSCHECK": "1"}
@@ -109,7 +109,7 @@ def test_a_cluster_of_processes_gives_the_same_bits():
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 2}
     with LocalCluster(n_workers=1, **options) as cluster:
         assert (mi_distance(table, scheduler=cluster.scheduler_address) == expected).all()
-        assert cluster.scheduler.n_tasks >= 4
+        assert cluster.scheduler.n_tasks >= 3
 
 
 @pytest.mark.parametrize(
