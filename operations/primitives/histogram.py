@@ -93,7 +93,7 @@ def _all_whole(x: Series) -> bool:
 
 @operation
 def rule_edges(x: Series, rule: BinRule) -> Series:
-    """Edges at the multiples of a width that a rule suggests, rounded to 1, 2, 3 or 5 times a power of ten."""
+    """Edges at the multiples of the width that a rule gives, rounded to 1, 2, 3 or 5 times a power of 10."""
     least, greatest = extremes(x)
     if rule == BinRule.AUTO and greatest - least <= _WIDEST_RANGE_FOR_UNIT_BINS and _all_whole(x):
         return _edges_from(least - 0.5, 1.0, int(greatest - least) + 1, greatest)

@@ -1,0 +1,82 @@
+"""Where the values lie. A parameter called `ordered` takes sorted values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import NonNegative, Series, operation
+
+from ..primitives.order import median, quantile
+from ..primitives.statistics import dot, mean, standard_deviation
+
+
+class LevelAndSpread(NamedTuple):
+    mean: float  # mean
+    median: float  # median
+    std: NonNegative  # SD
+
+
+class InnerValues(NamedTuple):
+    mean: float  # their mean
+    std: NonNegative  # their SD over that of all values
+
+
+@operation
+def sample_count(x: Series) -> int:
+    """The number of measured samples."""
+    return len(x)
+
+
+@operation(reorder=True)
+def harmonic_mean(x: Series) -> float:
+    """The harmonic mean: the reciprocal of the mean reciprocal."""
+    reciprocals = 0.0
+    for i in range(len(x)):
+        reciprocals += 1 / x[i]
+    return len(x) / reciprocals
+
+
+@operation
+def quadratic_mean(x: Series) -> NonNegative:
+    """The root of the mean square."""
+    return np.sqrt(dot(x, x) / len(x))
+
+
+@operation
+def midhinge(ordered: Series) -> float:
+    """The midpoint of the lower and the upper quartile."""
+    return (quantile(ordered, 0.25) + quantile(ordered, 0.75)) / 2
+
+
+@operation
+def trimmed_mean(ordered: Series, percent: float) -> float:
+    """The mean after dropping a percentage of the values, half of them from each end."""
+    dropped = int(np.ceil(len(ordered) * percent / 200 - 0.5))
+    return mean(ordered[dropped : len(ordered) - dropped])
+
+
+@operation
+def count_up_to(ordered: Series, level: float, inclusive: bool) -> int:
+    """How many values are below a level, or also equal to it."""
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        if ordered[middle] < level or (inclusive and ordered[middle] == level):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@operation
+def inner_values(ordered: Series, percent: float) -> InnerValues:
+    """The values strictly between a low percentile and the matching high one."""
+    first = count_up_to(ordered, quantile(ordered, percent / 100), True)
+    inner = ordered[first : count_up_to(ordered, quantile(ordered, (100 - percent) / 100), False)]
+    return InnerValues(mean(inner), standard_deviation(inner) / standard_deviation(ordered))
+
+
+@operation
+def level_and_spread(ordered: Series) -> LevelAndSpread:
+    """The mean, median and standard deviation."""
+    return LevelAndSpread(mean(ordered), median(ordered), standard_deviation(ordered))
