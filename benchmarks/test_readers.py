@@ -5,6 +5,7 @@ Run with `pytest benchmarks/test_readers.py`. The ratios are in `extra_info`, an
 
 import time
 import timeit
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -57,15 +58,17 @@ def read_csv(path):
     return csv.read_csv(path, csv.ReadOptions(use_threads=False))
 
 
-def write_dated_csv(frame, folder, name):
+def write_dated_csv(frame, folder, name, spelling=None):
     dated = frame.astype("Int64").assign(time=pd.to_datetime(EPOCH + frame["time"], unit="s"))
-    dated.to_csv(path := folder / f"{name}.csv", index=False)
+    dated.to_csv(path := folder / f"{name}.csv", index=False, date_format=spelling)
     return path
 
 
+DATED = {"iso_csv": write_dated_csv, "dmy_csv": partial(write_dated_csv, spelling="%d/%m/%Y %H:%M:%S")}
 LIBRARIES = {
     "csv": read_csv,
-    "dated_csv": read_csv,
+    "iso_csv": read_csv,
+    "dmy_csv": read_csv,
     "parquet": lambda path: parquet.read_table(path, use_threads=False),
     "arrow": pd.read_feather,
     "mat5": read_mat5,
@@ -113,7 +116,7 @@ def report(benchmark, **ratios):
 @pytest.mark.parametrize("kind", LIBRARIES)
 def test_thirty_patient_days(benchmark, size, nicu_seconds, tmp_path, kind, patients):
     rows, patients = size((30 * DAY // patients, patients), (900, 2))
-    write = (WRITERS | {"dated_csv": write_dated_csv})[kind]
+    write = (WRITERS | DATED)[kind]
     paths = [write(vitals(rows, seed), tmp_path, f"p{seed}") for seed in range(patients)]
     readers = [source.parts[0] for source in find_patients(tmp_path).sources]
 

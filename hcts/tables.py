@@ -102,7 +102,7 @@ def _typed(column: pa.ChunkedArray, name: str, decimal: str | None) -> pa.Array:
     written = cells.plain(column)
     text = cells.without_missing_words(written)
     if not pc.any(pc.match_substring_regex(text, r"^0\d+$")).as_py():
-        for kind in (pa.int64(), pa.float64()) if decimal != "," else (pa.int64(),):
+        for kind in (pa.int64(), pa.float64()) if decimal == "." else (pa.int64(),):
             with suppress(pa.ArrowInvalid):
                 return text.cast(kind)
         with suppress(pa.ArrowInvalid):

@@ -72,11 +72,11 @@ def respell_numbers(text: pa.Array, decimal: str | None, name: str) -> pa.Array:
     is_spaced = pc.match_substring_regex(text, _GROUPED % (_BLANK_MARKS, "[.,]"))
     text = pc.if_else(is_spaced, pc.replace_substring_regex(text, _BLANK_MARKS, ""), text)
     marked = text.filter(pc.match_substring_regex(text, r"^[-+]?[\d.,]*[.,]\d+([eE][-+]?\d+)?$"))
-    decimal = decimal_mark_in(marked[:1000].to_pylist()) or decimal
-    if decimal is None and len(commas := marked.filter(pc.match_substring(marked, ","))):
+    decimal = decimal_mark_in(marked[:: 1 + len(marked) // 500].to_pylist()) or decimal
+    if decimal is None and len(marked):
         raise HctsError(
-            f"the comma in {commas[0]} (column {name}) could mark decimals or thousands; "
-            "save the file without thousands separators, or with decimal points."
+            f"the mark in {marked[0]} (column {name}) could be for decimals or thousands; "
+            "save the file with commas between its cells, or without thousands separators."
         )
     decimal = decimal or "."
     thousands = _OTHER_MARK[decimal]

@@ -17,7 +17,7 @@ from hcts.readers.files import InputFile
 from hcts.readers.layout import SPACES, find_layout, is_comment, is_numeric
 from hcts.readers.times import looks_like_time
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 8 << 20
 _HEAD_LINES = 120
 _LONGEST_LINE = 8 << 20
 _CELL_START = rb"(?<![^,;|\t\r\n])"
@@ -38,9 +38,7 @@ class DelimitedTable:
                 if len(line) == _LONGEST_LINE:
                     raise _too_long()
                 lines.append(line.rstrip("\n"))
-                if len(lines) > 40 and all(
-                    is_numeric(re.split("[,;|\t]", last)[-1]) for last in lines[-25::6]
-                ):
+                if _reaches_numbers(lines):
                     break
         self.layout = find_layout(lines, named)
         self.columns, self.decimal = self.layout.columns, self.layout.decimal
@@ -73,9 +71,9 @@ class DelimitedTable:
             if table is None and not self._may_hold_remarks(block):
                 table = self._try_parse(block, as_text)
             if table is None:
-                table = self._try_parse(
-                    self._even_rows(block, ends_abruptly and len(text) < len(self.columns)), as_text
-                )
+                # Tables read wholly as text may be typed by hand, so a short last row is no fault.
+                may_be_cut = ends_abruptly and len(text) < len(self.columns)
+                table = self._try_parse(self._even_rows(block, may_be_cut), as_text)
             if table is None:
                 raise HctsError(
                     "it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as cp1252)."
@@ -95,7 +93,8 @@ class DelimitedTable:
                     column_types=types,
                     include_columns=list(types),
                     null_values=MISSING_WORDS,
-                    decimal_point=self.decimal or ".",
+                    # While the mark is unknown only whole numbers pass, and others are looked at as text.
+                    decimal_point=self.decimal or "~",
                 ),
             )
         except pa.ArrowInvalid:
@@ -110,11 +109,8 @@ class DelimitedTable:
         """The block without comments and repeats of the header, and with short rows padded."""
         width, delimiter = len(self.columns), self.layout.delimiter
         lines = io.StringIO(block.decode(errors="surrogateescape"), newline="")
-        rows = list(
-            filter(
-                any, csv.reader(filterfalse(is_comment, lines), delimiter=delimiter, skipinitialspace=True)
-            )
-        )
+        reader = csv.reader(filterfalse(is_comment, lines), delimiter=delimiter, skipinitialspace=True)
+        rows = [row for row in reader if any(row)]
         if ends_abruptly and len(rows) > 1 and len(rows[-1]) < min(width, *map(len, rows[:-1])):
             raise HctsError(
                 f"it ends in the middle of a row ({delimiter.join(rows[-1])}), so it is truncated."
@@ -167,6 +163,11 @@ class DelimitedTable:
             return block
         _refuse_open_quote(block)
         return self._even_rows(block, False) if f'{self.layout.delimiter} "'.encode() in block else block
+
+
+def _reaches_numbers(head: list[str]) -> bool:
+    """Whether the head of a file has run well into rows of numbers, so that more of it would tell nothing."""
+    return len(head) > 40 and all(is_numeric(re.split("[,;|\t]", line)[-1]) for line in head[-25::6])
 
 
 def _too_long() -> HctsError:

@@ -36,7 +36,11 @@ class EdfReader(Reader):
         return list(unique_names([label for label in labels if label != "EDF Annotations"]))
 
     def read(self, labels: Sequence[str]) -> dict[str, Signal]:
-        return {label: waveform.to_signal() for label, waveform in self.waveforms(labels).items()}
+        signals: dict[str, Signal] = {}
+        by_rate: dict[float, Signal] = {}
+        for label, waveform in self.waveforms(labels).items():
+            signals[label] = by_rate[waveform.rate] = waveform.to_signal(like=by_rate.get(waveform.rate))
+        return signals
 
     def waveforms(self, labels: Sequence[str] | None = None) -> dict[str, Waveform]:
         edfio = import_extra("edfio")

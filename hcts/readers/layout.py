@@ -71,6 +71,13 @@ class Layout:
         is_sentence = len(filled[0].split()) > len(self.first_row[0].split()) + 2
         return is_alone and bool(is_sentence or _REMARK.match(filled[0]) or _RULE.match(filled[0]))
 
+    @property
+    def is_prose(self) -> bool:
+        """Whether this is no table but sentences, which have commas and may name a signal too."""
+        numbers = sum(map(is_numeric, self.first_row))
+        has_sentences = any(len(cell.split()) > 3 for cell in (*self.columns, *self.first_row))
+        return numbers == 0 or (has_sentences and numbers < 2)
+
     def repeats_header(self, row: Sequence[str]) -> bool:
         same = sum(cell.strip("\ufeff ") == name for cell, name in zip(row, self.columns))
         return self.has_header and 2 * same > len(self.columns)
@@ -134,7 +141,7 @@ def find_layout(head: Sequence[str], named: Collection[str] = ()) -> Layout:
         unique_names(names),
         has_header=header is not None,
         lines_above=below[0] if below else len(head),
-        decimal="." if delimiter == "," else decimal_mark_in([cell for row in body for cell in row[:20]]),
+        decimal=_find_decimal_mark(delimiter, [cell for row in body for cell in row[:20]]),
         first_row=tuple(_first_value(body, column) for column in range(len(names))),
         quotes_mark_data=header is not None and not lines[header].startswith('"'),
     )
@@ -225,6 +232,14 @@ def _fit(names: list[str], width: int, body: list[list[str]]) -> list[str]:
             return ["", *names]  # R writes no name above its row numbers
         raise HctsError(f"its rows have {width} cells but its header has {len(names)} names.")
     return names + [""] * (width - len(names))
+
+
+def _find_decimal_mark(delimiter: str, cells: list[str]) -> str | None:
+    """None if a mark may separate thousands: semicolons come with either convention."""
+    if delimiter == ",":
+        return "."
+    is_in_doubt = delimiter == ";" or any("," in cell and is_numeric(cell) for cell in cells)
+    return decimal_mark_in(cells) or (None if is_in_doubt else ".")
 
 
 def _first_value(body: list[list[str]], column: int) -> str:

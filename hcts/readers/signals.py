@@ -110,12 +110,14 @@ class Waveform:
                 samples[low - first : high - first] = stretch.load(int(low + shift), int(high + shift))
         return samples
 
-    def to_signal(self) -> Signal:
-        """Every sample with its time. Gaps take no room."""
+    def to_signal(self, like: Signal | None = None) -> Signal:
+        """Every sample with its time; gaps take no room. `like` is a signal whose times are the same."""
         require_size(sum(stretch.size for stretch in self._stretches), self.name)
+        values = join([each.load(each.offset, each.offset + each.size) for each in self._stretches])
+        if like is not None:
+            return Signal(like.times, values, self.clock)
         times = [regular_times(self._start_microseconds, self.rate, s.size, s.first) for s in self._stretches]
-        values = [s.load(s.offset, s.offset + s.size) for s in self._stretches]
-        return Signal(join(times, np.int64), join(values), self.clock)
+        return Signal(join(times, np.int64), values, self.clock)
 
 
 def stretches_at(

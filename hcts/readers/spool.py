@@ -19,7 +19,7 @@ from hcts.readers.signals import Signal, require_size
 from hcts.readers.tabular import Rows, TableReader, Timing
 
 MEMORY_BYTES = 128 << 20
-_RUN_BYTES = 48 << 20
+_RUN_BYTES = 24 << 20
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from hcts.errors import HctsError
 from hcts.readers import tables
 from hcts.readers.cells import plain, to_ids, to_samples
 from hcts.readers.clock import DAY, NO_TIME, Clock, count_midnights, refuse_step_back, regular_times, to_utc
+from hcts.readers.delimited import DelimitedTable
 from hcts.readers.files import InputFile
 from hcts.readers.names import find_label, listing, role_of, signal_requests, words_of
 from hcts.readers.options import ReadOptions
-from hcts.readers.reader import Reader
+from hcts.readers.reader import NotARecordingError, Reader
 from hcts.readers.signals import Signal, Waveform, join, require_size
 from hcts.readers.times import Stamps, TimeParser
 
@@ -91,6 +92,12 @@ class TableReader(Reader):
 
     def find_labels(self) -> list[str]:
         columns = self.table.columns
+        if (
+            self.file.suffix == ".txt"
+            and isinstance(self.table, DelimitedTable)
+            and self.table.layout.is_prose
+        ):
+            raise NotARecordingError("it holds text, not a table of numbers.")
         roles = {role_of(column): column for column in columns}
         self.value_column = roles.get("value")
         self.signal_column = self.value_column and roles.get("signal", roles.get("label"))

@@ -65,11 +65,9 @@ class TimeParser:
             stamps = _from_temporal(cells)
         else:
             stamps = self._from_numbers(cells)
-        return (
-            stamps._replace(clock=Clock.UTC)
-            if stamps.clock is Clock.LOCAL and says_utc(self.name)
-            else stamps
-        )
+        if stamps.clock is Clock.LOCAL and says_utc(self.name):
+            return stamps._replace(clock=Clock.UTC)
+        return stamps
 
     def _from_numbers(self, cells: pa.Array) -> Stamps:
         numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
@@ -82,9 +80,8 @@ class TimeParser:
             text = pc.utf8_rpad(cells.cast(pa.int64()).cast(pa.string()), 14, "0")
             return _from_temporal(pc.strptime(text, "%Y%m%d%H%M%S", "us"))
         if self.unit == "ns" and pa.types.is_integer(cells.type):
-            return Stamps(
-                _from_temporal(cells.cast(pa.int64()).cast(pa.timestamp("ns"))).times, self.numeric_clock
-            )
+            exact = _from_temporal(cells.cast(pa.int64()).cast(pa.timestamp("ns")))
+            return exact._replace(clock=self.numeric_clock)
         microseconds = MICROSECONDS_IN[self.unit]
         if microseconds < MINUTE:
             return Stamps(to_microseconds(numbers, microseconds), self.numeric_clock)
@@ -146,20 +143,7 @@ class TimeParser:
     def _from_calendar_text(self, text: pa.Array) -> Stamps:
         is_present = text.is_valid().to_numpy(zero_copy_only=False)
         text = text.drop_null().cast(pa.string())
-        spaced = pc.replace_substring(text, "\N{NARROW NO-BREAK SPACE}", " ")
-        timed = pc.if_else(
-            pc.match_substring(text, ":"), spaced, pc.binary_join_element_wise(text, "0:00", " ")
-        )
-        parts = pc.extract_regex(timed, _DATE_AND_TIME)
-        self._require(text, parts.is_valid())
-        dates, hour, minute, second, half, zone = parts.flatten()
-
-        hours = hour.cast(pa.int64()).to_numpy()
-        afternoon = _each(half, lambda cell: {"": -1, "a": 0, "p": 12}[cell[:1].lower()])
-        hours = np.where(afternoon < 0, hours, hours % 12 + afternoon)
-        times = hours * HOUR + minute.cast(pa.int64()).to_numpy() * MINUTE
-        times += _each(second, lambda cell: round(float(cell.replace(",", ".") or 0) * SECOND))
-
+        dates, times, zone = _split_plain(text) or self._split(text)
         dates = pc.utf8_trim(dates, " ,_T").dictionary_encode()
         spellings = dates.dictionary.to_pylist()
         clock, wraps = Clock.SECONDS, spellings == [""]
@@ -173,6 +157,21 @@ class TimeParser:
         everywhere = np.full(len(is_present), NO_TIME)
         everywhere[is_present] = times
         return Stamps(everywhere, clock, wraps)
+
+    def _split(self, text: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array]:
+        """Each cell's date, its time of day in microseconds, and its zone."""
+        spaced = pc.replace_substring(text, "\N{NARROW NO-BREAK SPACE}", " ")
+        at_midnight = pc.binary_join_element_wise(text, "0:00", " ")
+        parts = pc.extract_regex(
+            pc.if_else(pc.match_substring(text, ":"), spaced, at_midnight), _DATE_AND_TIME
+        )
+        self._require(text, parts.is_valid())
+        dates, hour, minute, second, half, zone = parts.flatten()
+        hours = hour.cast(pa.int64()).to_numpy()
+        afternoon = _each(half, lambda cell: {"": -1, "a": 0, "p": 12}[cell[:1].lower()])
+        hours = np.where(afternoon < 0, hours, hours % 12 + afternoon)
+        seconds = _each(second, lambda cell: round(float(cell.replace(",", ".") or 0) * SECOND))
+        return dates, hours * HOUR + minute.cast(pa.int64()).to_numpy() * MINUTE + seconds, zone
 
     def _with_dates(self, times: np.ndarray, spellings: list[str], which: np.ndarray) -> np.ndarray:
         """`times` of day on their dates, in the one order of day and month that the column allows."""
@@ -200,6 +199,18 @@ class TimeParser:
         return dated
 
 
+def _split_plain(text: pa.Array) -> tuple[pa.Array, np.ndarray, pa.Array] | None:
+    """As `TimeParser._split` but several times faster, if every cell ends in HH:MM:SS."""
+    dates, clock_times = pc.utf8_slice_codeunits(text, 0, -8), pc.utf8_slice_codeunits(text, -8)
+    try:
+        stamps = pc.binary_join_element_wise("1970-01-01", clock_times, " ").cast(pa.timestamp("us"))
+    except pa.ArrowInvalid:
+        return None
+    if any(":" in each or each[-1:].strip() for each in dates.unique().to_pylist()):
+        return None
+    return dates, stamps.view(pa.int64()).to_numpy().copy(), pa.repeat("", len(text))
+
+
 def _rounding_of(numbers: np.ndarray) -> float:
     """Half a unit in the last decimal place that `numbers` were saved with."""
     some = numbers[np.isfinite(numbers)][:1000]
@@ -217,9 +228,8 @@ def _without_rounding(seconds: np.ndarray, rounding: float) -> np.ndarray:
 def _each(text: pa.Array, number_of: Callable[[str], int]) -> np.ndarray:
     """`number_of` every cell, called once for each distinct text."""
     distinct = text.dictionary_encode()
-    return np.array([number_of(cell) for cell in distinct.dictionary.to_pylist()])[
-        distinct.indices.to_numpy()
-    ]
+    numbers = np.array([number_of(cell) for cell in distinct.dictionary.to_pylist()])
+    return numbers[distinct.indices.to_numpy()]
 
 
 def _offset(zone: str) -> int:
@@ -229,7 +239,7 @@ def _offset(zone: str) -> int:
 
 def _day_number(spelling: str, order: str) -> int | None:
     """Days since 1970, or None if `spelling` is no date in this order."""
-    numeric = re.fullmatch(r"(\d{1,4})[-/.] ?(\d\d?)[-/.] ?(\d{1,4})\.?", spelling)
+    numeric = re.fullmatch(r"(?:[^\W\d]+\W+)?(\d{1,4})[-/. ]+(\d\d?)[-/. ]+(\d{1,4})\.?", spelling)
     try:
         if numeric:
             order = "ymd" if len(numeric[1]) == 4 else order

@@ -41,6 +41,8 @@ def test_day_and_month_must_be_settled_by_the_data_or_the_user():
     unclear = dated(frame, "2024-02-01 10:00", "%d/%m/%Y %H:%M:%S")
     with pytest.raises(HctsError, match=r"day and month of 01/02/2024 .* --date-order"):
         read_one(unclear)
+    with pytest.raises(HctsError, match="could be swapped"):
+        read_one(unclear.assign(time="Thu " + unclear["time"]))
     assert read_one(unclear, date_order="mdy").start[0] == np.datetime64("2024-01-02T10:00")
     for spelling in ("%d/%m/%Y %H:%M:%S", "%m/%d/%Y %H:%M:%S"):
         through_midnight = read_one(dated(frame, "2024-02-01 23:50", spelling))

@@ -102,7 +102,7 @@ def test_partitioned_parquet_takes_the_patient_from_its_folder(tmp_path):
 def test_a_folder_may_hold_other_things(tmp_path):
     write_csv(vitals(), tmp_path, "a [1]")
     (tmp_path / "outcomes.csv").write_text("patient,time\na,100\n")
-    (tmp_path / "README.txt").write_text("HR and SpO2, from a monitor.\nAsk before use.\n")
+    (tmp_path / "README.txt").write_text("Here: HR, SpO2, PR\nAsk before you use them, 2, thanks\n")
     (tmp_path / "plot.png").write_bytes(b"\x89PNG")
     (tmp_path / "._a.csv").write_bytes(b"\0\5")
     (tmp_path / "store").mkdir()

@@ -100,11 +100,15 @@ def test_other_encodings_are_an_option(tmp_path):
         (CLEAN.replace("\n100,", "\n100,1O0,95\n101,"), "column HR holds '1O0'"),
         (CLEAN.replace("\n1000,", "\n1000,150,95,5\n1001,"), "has 4 cells instead of 3"),
         (CLEAN.replace("\n1000,", "\nsoon,"), "column time holds 'soon'"),
-        ("time;HR\n1,000;150\n1,002;150\n", "could mark decimals or thousands"),
+        ("time;HR\n1,000;150\n1,002;150\n", "for decimals or thousands"),
+        (
+            "time;HR\n998;150\n1.000;150\n1.002;150\n",
+            "1.000 .column time. could be for decimals or thousands",
+        ),
         (CLEAN + "1800,14", "truncated"),
         ("time,HR,note\n" + BODY.replace("\n1000,", '\n999,150,"oops\n1000,'), "never closed"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_what_is_unclear_is_a_message_that_names_the_file(text, message, tmp_path):
     (path := tmp_path / "a.csv").write_text(text)
