@@ -46,7 +46,8 @@ class Estimate:
 
     def interval(self, quantity: str, state: str = "") -> tuple[float, float, float]:
         """The estimate and its 95% limits."""
-        return tuple(self.table.set_index(["quantity", "state"]).loc[(quantity, state)].iloc[:3])
+        row = self.table.set_index(["quantity", "state"]).loc[(quantity, state)]
+        return float(row["estimate"]), float(row["low"]), float(row["high"])
 
     def _repr_html_(self) -> str:
         return self.table.to_html(index=False, float_format="{:.4g}".format)

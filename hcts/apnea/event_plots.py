@@ -165,7 +165,7 @@ def detection_report(found: EventLog, kind: str | None = None) -> Report:
         report.section("Events by the half hour")
         report.figure(
             plot_raster(found, kind=kind),
-            f"A row for each patient, up to the {_MOST_ROWS} with most events. Grey time is not usable.",
+            f"A row for each patient, up to the {_MOST_ROWS} with most events. Grey: under half is usable.",
             "The number of events in each half hour of each patient",
         )
     return report

@@ -114,6 +114,7 @@ def plot_rates_by_age(by_age: Mapping[int, Estimate], states: list[str]) -> Figu
         for axes in panels.flat[: len(states) + 1]:  # whole decades, or a narrow range would have no ticks
             low, high = np.log10(axes.get_ylim())
             axes.set_ylim(10 ** np.floor(max(low, high - 6)), 10 ** np.ceil(high))
+        occupancy.set_ylim(top=100)
         figure.legend(title="To, or in", loc="outside right upper")
     return figure
 

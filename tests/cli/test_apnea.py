@@ -36,3 +36,33 @@ def test_a_broken_file_is_named_and_the_rest_are_finished(run_hcts, tmp_path):
 def test_waveforms_are_not_simulated_over_other_recordings(run_hcts, tmp_path):
     (tmp_path / "recordings").mkdir()
     assert "choose another folder" in run_hcts("simulate", tmp_path, "--waveforms").err
+
+
+def test_screening_the_medoids_finds_the_cycle_planted_before_each_apnea(run_hcts, tmp_path):
+    waves, events, store, clusters, results = (tmp_path / str(number) for number in range(5))
+    features = "mean,standard_deviation,AC_?"
+    for command in [
+        ("simulate", waves, "--waveforms", "--patients", 6, "--seed", 5),
+        ("apnea", "detect", waves, "-o", events),
+        ("extract", waves / "recordings", "-o", store, "--window", "2min", "--features", features),
+        ("cluster", store, "-o", clusters, "-k", 8, "--repeats", 0),
+        (
+            "screen",
+            store,
+            "--outcomes",
+            events / "outcomes.csv",
+            "--horizon",
+            "8min",
+            "--clusters",
+            clusters,
+            "--folds",
+            3,
+            "-o",
+            results,
+        ),
+    ]:
+        assert run_hcts(*command).status == 0
+    best = pd.read_csv(results / "ranking.csv").iloc[0]
+    assert best["feature"].startswith("SpO2__AC_")
+    assert best["auc"] > 0.9
+    assert best["p_adjusted"] < 0.05
