@@ -13,6 +13,7 @@ import pytest
 
 import hcts
 from hcts.extraction.calculator import Calculator, choose_columns
+from hcts.extraction.layout import ROWS_PER_PART
 from hcts.kernels import usable_cores
 from hcts.readers import find_patients
 from hcts.simulation import simulated_windows
@@ -43,7 +44,7 @@ def folder(tmp_path):
 def write_cohort(folder, patients, windows, file_format):
     """Simulated HR and SpO2 with dropouts. Beyond the first few, patients are links to the same files."""
     folder.mkdir()
-    distinct = min(100, -(-4000 // windows))
+    distinct = -(-ROWS_PER_PART // windows)  # repeats within a part would compress too well
     for number in range(patients):
         file = folder / f"{number}.{file_format}"
         if number >= distinct:
@@ -133,10 +134,13 @@ def test_small_extract_from_the_command_line(benchmark, folder, features):
 # Linux counts a parent's memory into a child's `ru_maxrss`, but not into its VmHWM.
 MEASURED_RUN = """
 import json, re, sys, time, hcts
-start = time.perf_counter()
+hcts.load_catalog(), hcts.extract
+start, processor = time.perf_counter(), time.process_time()
 store = hcts.extract(*sys.argv[1:], workers=2)
 peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-print(json.dumps({"windows": len(store), "seconds": time.perf_counter() - start, "megabytes": peak * 1.024e-3}))
+times = {"seconds": time.perf_counter() - start, "processor_seconds": time.process_time() - processor}
+size = {"features": len(store.features), "gigabytes": sum(file.written.size for file in store.files) / 1e9}
+print(json.dumps({"windows": len(store), **size, **times, "peak_megabytes": peak * 1.024e-3}))
 """
 
 
@@ -155,7 +159,7 @@ def test_a_tenfold_cohort(benchmark, size, folder, features):
     benchmark.extra_info.update(
         small=small,
         large=large,
-        memory_ratio=large["megabytes"] / small["megabytes"],
+        memory_ratio=large["peak_megabytes"] / small["peak_megabytes"],
         time_ratio=large["seconds"] / small["seconds"],
         projected_hours_for_18_million_windows=large["seconds"] / large["windows"] * 18e6 / 3600,
     )

@@ -69,7 +69,9 @@ class Workers:
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """A future for `function(*arguments)`."""
         if self.remote:
-            return self._client.submit(function, *arguments, pure=False)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")  # see `share`
+                return self._client.submit(function, *arguments, pure=False)
         return self._waiters.submit(lambda: self._run_all([partial(function, *_results(arguments))])[0])
 
     def submit_divisible(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -78,7 +80,7 @@ class Workers:
         Threads share memory, so they share the steps. On a cluster the steps stay with their data.
         """
         if self.remote:
-            return self._client.submit(function, run_in_turn, *arguments, pure=False)
+            return self.submit(function, run_in_turn, *arguments)
         return self._waiters.submit(lambda: function(self._run_all, *_results(arguments)))
 
     def share(self, value: Any) -> Any:
@@ -86,9 +88,7 @@ class Workers:
         if not self.remote:
             return value
         # Unlike scattered data, the result of a task outlives the worker that held it.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self.submit(partial(_itself, value))
+        return self.submit(partial(_itself, value))
 
     def map(self, function: Callable[..., Any], items: Iterable[Any], *arguments: Any) -> Iterator[Any]:
         """`function(item, *arguments)` for each item, in order, computed only a little ahead."""

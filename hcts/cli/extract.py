@@ -46,9 +46,12 @@ def extract(
         echo(expected)
         failures = expected.failures
     else:
-        store = extraction.extract(
-            inputs, output, features or None, naming_authority=naming_authority, **settings
-        )
+        settings["naming_authority"] = naming_authority
+        try:
+            store = extraction.extract(inputs, output, features or None, **settings)
+        except KeyboardInterrupt:
+            echo("Stopped. The same command goes on from here.", err=True)
+            raise
         echo(f"{store.path}: {store.summary()}")
         failures = store.failures
     if failures:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -151,8 +151,9 @@ def _fill(block: Block, groups: list[Group], pieces: list[Piece]) -> dict[str, s
     errors: dict[str, str] = {}
     for group in groups:
         result = group.run(samples, pieces[0].windows.windowing.period)
-        both_scattered = isinstance(rows, np.ndarray) and isinstance(group.positions, np.ndarray)
-        cells = np.ix_(rows, group.positions) if both_scattered else (rows, group.positions)
+        cells: tuple[Any, ...] = rows, group.positions
+        if isinstance(rows, np.ndarray) and isinstance(group.positions, np.ndarray):
+            cells = np.ix_(rows, group.positions)
         block.values[cells], block.reasons[cells] = result.values, result.reasons()
         errors = result.errors | errors
     return errors

@@ -47,7 +47,7 @@ def signals_by_prefix(signals: Sequence[str]) -> dict[str, tuple[str, ...]]:
     pairs = {
         f"{first}_{second}": (first, second) for first in signals for second in signals if first != second
     }
-    return {signal: (signal,) for signal in signals} | pairs
+    return {**{signal: (signal,) for signal in signals}, **pairs}
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Calculator:
                 raise HctsError(f"A worker has another version of the operation behind {name}; {advice}")
 
 
-def as_index(positions: Sequence[int]) -> slice | np.ndarray:
+def as_index(positions: Sequence[int] | np.ndarray) -> slice | np.ndarray:
     """A slice where one will do, since NumPy copies slices faster."""
     numbers = np.asarray(positions, np.intp)
     if len(numbers) and (np.diff(numbers) == 1).all():

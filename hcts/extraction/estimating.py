@@ -19,9 +19,9 @@ from hcts.store.manifest import Segment
 from hcts.store.writing import existing_manifest, forget_damaged_parts
 
 _TRIAL_SECONDS = 0.1
-# Of zstd on vital signs' features, and of the footer and page header for each column of a file.
-_BYTES_PER_VALUE, _BYTES_PER_COLUMN = 3.0, 170
-_SECONDS_TO_WRITE_A_VALUE = 20e-9
+# Of vital signs' features once compressed, and of the footer and page header for each column of a file.
+_BYTES_PER_VALUE, _BYTES_PER_COLUMN = 2.8, 170
+_SECONDS_TO_WRITE_A_VALUE = 10e-9
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,7 @@ def estimate(
         Workers(workers, scheduler) as pool,
         survey(inputs, folder, found, features, loaded, settings, pool, None) as work,
     ):
-        needed = work.columns_to_compute()
-        calculator = Calculator([c for c in work.columns if c.name in needed], work.manifest.signals, loaded)
+        calculator = Calculator(work.columns_to_compute(), work.manifest.signals, loaded)
         values = written = parts = 0
         seconds_per_value = None
         with progress("Counting windows"):

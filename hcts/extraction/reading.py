@@ -1,5 +1,6 @@
 """The tasks that read patients. Their windows stay on the worker, and only a record of them returns."""
 
+import hashlib
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -89,6 +90,7 @@ def _read(sources: Sequence[PatientSource], windowing: Windowing) -> Readings:
             list(source.files),
             len(windows),
             _span(windows),
+            _opening(windows),
             {name: int(count) for name, count in windows.counts.items() if count},
             [str(failure) for failure in recording.failures],
         )
@@ -98,6 +100,11 @@ def _read(sources: Sequence[PatientSource], windowing: Windowing) -> Readings:
 
 def _outcomes(readings: Readings) -> dict[str, Found | str]:
     return readings.outcomes
+
+
+def _opening(windows: Windows) -> str:
+    samples = np.concatenate(list(windows[:1].values.values()))
+    return hashlib.sha256(np.nan_to_num(samples).tobytes()).hexdigest()[:16]
 
 
 def _span(windows: Windows) -> list[float]:

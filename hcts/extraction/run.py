@@ -77,8 +77,7 @@ class _Builder:
     def build(self) -> None:
         work, pool, manifest = self._work, self._pool, self._work.manifest
         # Compiled here first, so that workers with the same cache folder only have to load.
-        needed = work.columns_to_compute()
-        self._calculator.groups(name for name in self._calculator.definitions if name in needed)
+        self._calculator.groups(column.name for column in work.columns_to_compute())
         calculator = pool.share(self._calculator)
         with progress("Extracting", sum(source.size for source in work.sources.values())) as advance:
             for number, (part, readings) in enumerate(work.parts()):
@@ -121,12 +120,8 @@ def _finish(work: Survey, writer: StoreWriter) -> None:
     manifest = work.manifest
     is_complete = all(part.is_current(manifest.schema) for part in manifest.parts)
     write_columns(work.folder, work.columns)
-    if (
-        manifest.complete
-        and is_complete
-        and writer.has_saved(manifest)
-        and work.folder.exists(f"{CRATE}/{METADATA}")
-    ):
+    is_unchanged = manifest.complete and is_complete and writer.has_saved(manifest)
+    if is_unchanged and work.folder.exists(f"{CRATE}/{METADATA}"):
         return
     # A store counts as complete only once stale files are gone and its crate is written.
     manifest.complete = False

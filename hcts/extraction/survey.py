@@ -2,10 +2,9 @@
 
 import logging
 import posixpath
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
 from hcts.catalog import Catalog, Selection
@@ -15,8 +14,9 @@ from hcts.extraction.layout import Layout
 from hcts.extraction.reading import Found, digests, read_patients
 from hcts.parallel import Workers
 from hcts.readers import Clock, Inputs, PatientSource, find_patients
+from hcts.readers.names import listing
 from hcts.store.folder import Folder
-from hcts.store.inputs import describe_input, settings_of, sources_in
+from hcts.store.inputs import by_patient, describe_input, settings_of, sources_in
 from hcts.store.manifest import Column, Manifest, Part, Patient
 from hcts.windows import describe_counts
 
@@ -37,12 +37,13 @@ class Survey:
         self.sources: dict[str, PatientSource] = {}
         self.reading_seconds = 0.0
         self._unfinished = self.layout.unfinished()
-        self._tally = Counter[str]()
+        self._tally: dict[str, list[str]] = defaultdict(list)
         self._given: list[str] = []
 
     def parts(self) -> Iterator[tuple[Part, list[Any]]]:
         """Each part to be built, with futures for the `Readings` that it needs. Each patient is read once."""
-        unsettled, held = set(self.sources), {}
+        unsettled = set(self.sources)
+        held: dict[str, Any] = {}
 
         def ready(more_may_come: bool) -> Iterator[tuple[Part, list[Any]]]:
             for part in self.layout.take_ready(unsettled, more_may_come):
@@ -72,7 +73,13 @@ class Survey:
         for sentence in describe_counts(counts):
             log.info(sentence)
         if self._tally.keys() - {"new"}:
-            log.info("Patients: %s.", ", ".join(f"{count:,} {state}" for state, count in self._tally.items()))
+            log.info(
+                "Patients: %s.", ", ".join(f"{len(ids):,} {state}" for state, ids in self._tally.items())
+            )
+        if changed := self._tally.get("changed"):
+            log.warning("Rows are replaced for patients whose input has changed: %s.", listing(changed, 5))
+        if removed := self._tally.get("removed"):
+            log.warning("Rows are removed for patients no longer in their file: %s.", listing(removed, 5))
 
     def compare(self, given: Mapping[str, PatientSource], resources: ExitStack, scratch: str | None) -> None:
         """Find who has to be read, going back to the recorded inputs of those who are not in `given`."""
@@ -85,7 +92,7 @@ class Survey:
             if record and record.digest == now.get(patient):
                 record.files = list(source.files) or record.files
                 if patient not in self._unfinished and not record.failures:
-                    self._tally["already there"] += 1
+                    self._tally["already there"].append(patient)
                     continue
             elif record and source.files and (others := _other_names(record.files, source.files)):
                 earlier_files[patient] = [*source.files, *others]
@@ -100,11 +107,13 @@ class Survey:
         for patient in sorted(self._unfinished.keys() - self.sources.keys()):
             self._do_without(patient)
 
-    def columns_to_compute(self) -> set[str]:
+    def columns_to_compute(self) -> list[Column]:
         if self.sources.keys() - self._unfinished.keys():
-            return {column.name for column in self.columns}
+            return self.columns
+        # Thousands of patients share a few lists of thousands of names.
         distinct = {id(names): names for names in self._unfinished.values()}
-        return {name for names in distinct.values() for name in names}
+        lacking = {name for names in distinct.values() for name in names}
+        return [column for column in self.columns if column.name in lacking]
 
     def _drop_vanished(self, given: Mapping[str, PatientSource]) -> None:
         """Drop patients who are no longer in the files that they came from."""
@@ -112,7 +121,7 @@ class Survey:
         for patient, record in list(self.manifest.patients.items()):
             if patient not in given and record.files and files.issuperset(record.files):
                 self._drop(patient)
-                self._tally["removed, being no longer in their file"] += 1
+                self._tally["removed"].append(patient)
 
     def _drop(self, patient: str) -> None:
         self.layout.drop(patient)
@@ -136,7 +145,7 @@ class Survey:
             self.manifest.failures += outcome.record.failures
             self.layout.add(patient, outcome.record)
             is_same = earlier and earlier.version == outcome.record.version
-            self._tally["completed" if is_same else "changed" if earlier else "new"] += 1
+            self._tally["completed" if is_same else "changed" if earlier else "new"].append(patient)
             return True
         self.manifest.failures.append(outcome)
         # Rows are never given up over an input that cannot be read, since it may be mended.
@@ -150,37 +159,37 @@ class Survey:
             others = Clock(self.manifest.clock).description
             return f"{name}: its times are {found.clock.description}, but the other patients' are {others}."
         earlier = self.manifest.patients.get(patient)
+        if earlier and found.record.failures and found.record.windows < earlier.windows:
+            return found.record.failures[0]
         if earlier and not _supersedes(found.record, earlier):
             return (
-                f"{name}: the store has rows of other times from an earlier "
-                f"{describe_input(self.manifest, patient)}, which are kept; "
-                "give all of a patient's input together."
+                f"{name}: it is not a new version of the earlier {describe_input(self.manifest, patient)}, "
+                "whose rows are kept; give all of a patient's input together, and each patient their own id."
             )
         return None
 
 
-def _other_names(earlier: list[str], now: tuple[str, ...] | list[str]) -> list[str]:
+def _other_names(earlier: list[str], now: tuple[str, ...]) -> list[str]:
     """The earlier files for which no file of the same name stands in."""
     names = set(map(posixpath.basename, now))
     return [url for url in earlier if posixpath.basename(url) not in names]
 
 
 def _supersedes(new: Patient, earlier: Patient) -> bool:
-    """Whether an input is a new version of a patient's earlier one, and not another stretch of the stay."""
-    if (
-        not earlier.span
-        or new.digest == earlier.digest
-        or (earlier.files and {*earlier.files} <= {*new.files})
-    ):
+    """Whether an input is a new version of a patient's earlier one.
+
+    It might instead be another stretch of the stay, or another hospital's patient with the same id.
+    """
+    has_same_paths = earlier.files and set(earlier.files) <= set(new.files)
+    if has_same_paths or new.digest == earlier.digest or not earlier.span:
         return True
     if not new.span:
         return False
     (first, last), (earlier_first, earlier_last) = new.span, earlier.span
-    covers = first <= earlier_first and last >= earlier_last
-    mostly_overlaps = 2 * (min(last, earlier_last) - max(first, earlier_first)) > min(
-        last - first, earlier_last - earlier_first
-    )
-    return covers if _other_names(earlier.files, new.files) else mostly_overlaps
+    if new.files and earlier.files:
+        return new.opening == earlier.opening and first == earlier_first and last >= earlier_last
+    overlap = min(last, earlier_last) - max(first, earlier_first)
+    return 2 * overlap > min(last - first, earlier_last - earlier_first)
 
 
 def first_of(failures: list[str]) -> str:
@@ -208,16 +217,11 @@ def survey(
         manifest.signals = manifest.signals or list(cohort.signals)
         require_signals(folder, manifest, cohort.signals)
         manifest.failures = [str(failure) for failure in cohort.failures]
-        work = Survey(
-            folder, manifest, fitting_columns(folder, found, catalog, features, manifest.signals), pool
-        )
-        given = {
-            source.patient: replace(source, signals=tuple(manifest.signals)) for source in cohort.sources
-        }
-        work.compare(given, resources, scratch)
-        needed = work.columns_to_compute()
-        for column in work.columns:
-            if column.name in needed and column.feature not in catalog.features:
+        columns = fitting_columns(folder, found, catalog, features, manifest.signals)
+        work = Survey(folder, manifest, columns, pool)
+        work.compare(by_patient(cohort, manifest), resources, scratch)
+        for column in work.columns_to_compute():
+            if column.feature not in catalog.features:
                 raise HctsError(
                     f"{folder} holds {column.name}, which is not in the catalog; "
                     "give the --catalog that defines it."

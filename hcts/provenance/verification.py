@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from html import escape
 from typing import Any
 from urllib.parse import unquote
@@ -20,7 +20,7 @@ from hcts.readers import find_patients
 from hcts.readers.names import listing
 from hcts.store import Store
 from hcts.store.folder import Folder, Location
-from hcts.store.inputs import describe_input, recorded_sources, settings_of
+from hcts.store.inputs import by_patient, describe_input, recorded_sources, settings_of
 from hcts.store.manifest import CRATE, MANIFEST, digest_of, read_manifest, schema_of
 from hcts.store.parts import PartFile
 
@@ -91,7 +91,7 @@ def _check_output(folder: Folder, result: Verification) -> None:
     ]
     if digest_of(hashes) != entities["./"]["sha256"]:
         problems.append(f"{METADATA} has been altered: its files do not give its identifier.")
-    result.note(problems, f"The hashes of {len(hashes)} files match {entities['./']['identifier']}.")
+    result.note(problems, f"The hashes of all files match {entities['./']['identifier']}.")
 
 
 def _check_files(store: Store, result: Verification, workers: int | None) -> None:
@@ -118,7 +118,7 @@ def _check_files(store: Store, result: Verification, workers: int | None) -> Non
             problems.append("The RO-Crate describes other content than the store holds.")
     except HctsError as error:
         problems.append(str(error))
-    result.note(problems, f"The hashes of {len(store.files):,} parts match the manifest and the RO-Crate.")
+    result.note(problems, "The hashes of all parts match the manifest and the RO-Crate.")
 
 
 def _check_values(
@@ -150,21 +150,19 @@ def _check_values(
 
 def _current_columns(store: Store, result: Verification, catalog: Any) -> list[str]:
     features = load_catalog(catalog).features
-    current, changed, unknown = [], [], []
-    for column in map(store.describe, store.features):
-        if column.feature not in features:
-            unknown.append(column.name)
-        else:
-            (current if features[column.feature].definition == column.definition else changed).append(
-                column.name
-            )
+    columns = [store.describe(name) for name in store.features]
+    unknown = [column.name for column in columns if column.feature not in features]
+    known = [
+        (c.name, c.definition == features[c.feature].definition) for c in columns if c.feature in features
+    ]
+    changed = [name for name, is_current in known if not is_current]
     if unknown:
         result.unchecked.append(f"Features that need their --catalog: {listing(unknown, 3)}.")
     if changed:
         result.problems.append(
             f"Operations have changed since they gave {listing(changed, 3)}; extract again."
         )
-    return current
+    return [name for name, is_current in known if is_current]
 
 
 @contextmanager
@@ -174,7 +172,7 @@ def _sources(store: Store, inputs: Any) -> Iterator[Mapping[str, Any]]:
             yield sources
     else:
         with find_patients(inputs, settings_of(store.manifest)[0], again=True) as cohort:
-            yield {source.patient: replace(source, signals=store.signals) for source in cohort.sources}
+            yield by_patient(cohort, store.manifest)
 
 
 def _unchanged_patients(
@@ -192,5 +190,5 @@ def _unchanged_patients(
             for name in now
             if name not in unchanged
         ]
-        result.note(changed, f"The inputs of {len(now):,} patients have their recorded hashes.")
+        result.note(changed, f"Inputs with their recorded hashes: {len(now):,} of {len(records):,}.")
     return unchanged

@@ -51,7 +51,7 @@ class Folder:
         self.filesystem.invalidate_cache()
         return self.filesystem.isfile(self.path(name))
 
-    def open(self, name: str) -> IO[bytes]:
+    def open(self, name: str) -> Any:
         self.filesystem.invalidate_cache()
         return self.filesystem.open(self.path(name), "rb")
 
@@ -60,7 +60,7 @@ class Folder:
 
     def sha256(self, name: str) -> str:
         with self.open(name) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def write(self, name: str, content: bytes | memoryview) -> None:
         with self.create(name) as file:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 
 from hcts.errors import HctsError
-from hcts.readers import InputFile, PatientSource, ReadOptions, find_patients
+from hcts.readers import Cohort, InputFile, PatientSource, ReadOptions, find_patients
 from hcts.store.manifest import Manifest
 from hcts.windows import Windowing, Windows
 
@@ -22,6 +22,11 @@ def settings_of(manifest: Manifest) -> tuple[ReadOptions, Windowing]:
     return ReadOptions(**reading), Windowing(**windowing)
 
 
+def by_patient(cohort: Cohort, manifest: Manifest) -> dict[str, PatientSource]:
+    """The cohort's sources, set to give each of the store's signals even if none of them has it."""
+    return {source.patient: replace(source, signals=tuple(manifest.signals)) for source in cohort.sources}
+
+
 @contextmanager
 def sources_in(
     files: Iterable[str], manifest: Manifest, scratch: str | None = None
@@ -34,7 +39,7 @@ def sources_in(
         yield {}
         return
     with cohort:
-        yield {source.patient: replace(source, signals=tuple(manifest.signals)) for source in cohort.sources}
+        yield by_patient(cohort, manifest)
 
 
 @contextmanager

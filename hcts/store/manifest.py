@@ -46,6 +46,7 @@ class Patient:
     files: list[str]
     windows: int
     span: list[float]  # seconds from the first window's start to the last one's end; empty without windows
+    opening: str  # a hash of the first window, by which a longer copy of the recording is known
     counts: dict[str, int]
     failures: list[str]
 
@@ -146,7 +147,8 @@ def read_manifest(folder: Folder) -> Manifest:
 def _part(number: int, segments: list[Any], written: dict[str, Any] | None) -> Part:
     part = Part(number, [Segment(*segment) for segment in segments])
     if written:
-        part.written = Written(**written | {"segments": [Segment(*row) for row in written["segments"]]})
+        written["segments"] = [Segment(*segment) for segment in written["segments"]]
+        part.written = Written(**written)
     return part
 
 

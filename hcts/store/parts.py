@@ -80,7 +80,7 @@ def parquet_writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
     return pq.ParquetWriter(
         sink,
         schema,
-        compression="zstd",
+        compression="snappy",  # a sixth larger than zstd, but twice as fast to write and to read
         use_dictionary=["patient"],
         write_statistics=list(KEYS),
         write_batch_size=8192,

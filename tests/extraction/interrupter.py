@@ -12,6 +12,7 @@ import shutil
 import signal
 import sys
 import time
+import traceback
 from pathlib import Path
 
 from hcts.cli import main
@@ -27,7 +28,14 @@ def start(store, largest_file=None):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if largest_file:
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
-    os._exit(extract(store))
+    status = 0  # as if it had ended, should a signal come just after the command
+    try:
+        status = extract(store)
+    except Exception:
+        traceback.print_exc()
+        status = 2
+    finally:
+        os._exit(status)
 
 
 def extract(store):

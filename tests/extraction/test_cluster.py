@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 from unittest import mock
 
+import dask
 import numpy as np
 import pytest
 
@@ -138,6 +140,15 @@ def test_a_worker_with_another_version_of_an_operation_is_refused(cluster, cohor
         cluster.client.run(swap_two_operations)
     assert not list(store.glob("*.parquet"))
     assert len(hcts.extract(cohort, store, scheduler=cluster.client)) == 30
+
+
+def test_an_address_without_a_scheduler_is_named(cluster, cohort, store):
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "0.1s"}):
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(hcts.HctsError, match=f"No dask scheduler answers at {address}"):
+            hcts.extract(cohort, store, "mean", scheduler=address)
+    assert not store.exists()
 
 
 def test_other_stages_map_over_shared_data_on_the_cluster(cluster):

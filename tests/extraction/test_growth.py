@@ -140,6 +140,16 @@ def test_another_stretch_of_a_stay_never_erases_the_first(store, grow):
     assert grow(pd.concat([first, second])) == 8 * 2
 
 
+def test_a_namesake_never_replaces_a_patient_but_a_longer_copy_does(cohort, store, grow, tmp_path):
+    grow(cohort, "mean")
+    before, other = pd.read_parquet(store), tmp_path / "a.csv"
+    recording(99, 8).to_csv(other, index=False)
+    assert "each patient their own id" in hcts.extract(other, store).failures[0]
+    pd.testing.assert_frame_equal(pd.read_parquet(store), before)
+    pd.concat([pd.read_csv(cohort / "a.csv"), recording(99, 2, first_window=5)]).to_csv(other, index=False)
+    assert grow(other) == 7 * 2
+
+
 def test_a_changed_operation_replaces_only_its_own_columns(cohort, store, grow, fresh, tmp_path):
     catalog = write_catalog(tmp_path / "mine")
     grow(cohort, "mean")

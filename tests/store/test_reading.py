@@ -110,7 +110,7 @@ def test_a_store_of_format_1_opens_forever():
     assert list(rows["HR__mean"]) == [150.5, 150.5, 140]
     np.testing.assert_allclose(rows["HR__AC_1"], [-299 / 300, -299 / 300, np.nan], rtol=1e-6)
     assert hcts.quality(store).by_patient.loc["simulated-b", "constant"] == 1
-    assert hcts.verify(store, windows=0).passed[0].startswith("The hashes of 1 part")
+    assert hcts.verify(store, windows=0).passed[0].startswith("The hashes of all parts")
 
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):
