@@ -28,24 +28,30 @@ def _normalised(third: float, second: float) -> ThirdMoment:
 def lagged_product_mean(x: Series, lags: Integers) -> float:
     """Nonlinear autocorrelation: the mean product of a sample and several earlier ones.
 
-    mean(x[t] x[t - lags[0]] x[t - lags[1]] ...), with the lags in ascending order.
+    mean(x[t] x[t - lags[0]] x[t - lags[1]] ...), for two or more lags in ascending order.
     """
-    if len(lags) == 0 or lags[-1] >= len(x):
+    if len(lags) < 2 or lags[-1] >= len(x):
         return np.nan
-    partial = x[lags[-1] :]
-    products = np.empty(len(partial))
-    for i in range(len(partial)):
-        products[i] = partial[i] * x[i]
-    for lag in lags[:-1]:
+    for lag in lags:
         if not 0 <= lag <= lags[-1]:
             return np.nan
-        factor = x[lags[-1] - lag :]
-        for i in range(len(products)):
-            products[i] *= factor[i]
-    result = 0.0
-    for i in range(len(products)):
-        result += products[i]
-    return result / len(products)
+    # Up to four factors are multiplied as they are summed. Only further ones need a pass of their own.
+    leading = x[lags[-1] :]
+    for lag in lags[:-3]:
+        leading = _products(leading, x[lags[-1] - lag :])
+    second, has_third = x[lags[-1] - lags[-2] :], len(lags) > 2
+    third, result = x[lags[-1] - lags[-3] :] if has_third else x, 0.0
+    for i in range(len(leading)):
+        result += leading[i] * x[i] * second[i] * (third[i] if has_third else 1.0)
+    return result / len(leading)
+
+
+@operation
+def _products(shorter: Series, longer: Series) -> Series:
+    products = np.empty(len(shorter))
+    for i in range(len(shorter)):
+        products[i] = shorter[i] * longer[i]
+    return products
 
 
 @operation(min_length=3, reorder=True)

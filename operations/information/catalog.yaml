@@ -65,13 +65,13 @@ operations:
       lag: {ac: tau_ac, mi: tau_mi}
       estimate: {gaussian: gaussian_two_lag_information, kraskov2: kraskov_two_lag_information}
 
-  # Bins that follow the data are cut from the raw values, where a value on an edge is exactly on it.
+  # Even bins are cut from the raw values, where a value on an edge is exactly on it.
   - name: CO_HistogramAMI_{binning}_2bin_ami{lag}
     call: histogram_automutual_information(values, lag, binning, 2, logarithms)
     grid:
       binning: &binnings
         even: {binning: even, values: raw}
-        quantiles: {binning: quantiles, values: raw}
+        quantiles: {binning: quantiles, values: z}
         std1: {binning: std1, values: z}
         std2: {binning: std2, values: z}
       lag: 1..5

@@ -44,7 +44,8 @@ def _symbols(x: Series, ordered: Series, binning: Binning, bins: int) -> Integer
     if binning == Binning.QUANTILES:
         edges = evenly_spaced(0, 1, bins + 1)
         for i in range(bins + 1):
-            edges[i] = quantile(ordered, edges[i])
+            # Through a percentage, as in MATLAB: its rounding decides the bin of a sample that is on an edge.
+            edges[i] = quantile(ordered, 100 * edges[i] / 100)
         return bin_indices(x, edges)
     reach = 1.0 if binning == Binning.STD1 else 2.0
     symbols = bin_indices(x, evenly_spaced(-reach, reach, bins + 1))

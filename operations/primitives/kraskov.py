@@ -1,8 +1,8 @@
 """Mutual information from the distances to each point's four nearest neighbours.
 
 Kraskov, Stoegbauer and Grassberger, Phys. Rev. E 69:066138, 2004. Each series is z-scored, distances are the
-largest difference in any coordinate, and psi is the digamma function. Cost grows as n^1.5, and as n^2 if
-the first series has few distinct values.
+largest difference in any coordinate, and psi is the digamma function. Cost grows as n^1.5, and up to n^2
+with outliers or if the first series has few distinct values.
 """
 
 import numpy as np
@@ -17,8 +17,11 @@ NEIGHBOURS = 4
 LONGEST_FOR_KRASKOV = 10_000
 
 _JITTER = 1e-8
-# Points whose neighbours are sought together, in the lanes of vector instructions.
-_BLOCK = 64
+# So many points seek their neighbours together, in the lanes of vector instructions,
+_BLOCK = 16
+# and meet so many others between checks that they are done.
+_BATCH = 8
+_LAST_ROW = (3 + NEIGHBOURS) * _BLOCK
 
 
 @operation
@@ -52,7 +55,7 @@ def kraskov_information(x: Series, y: Series) -> float:
     order = sorting_order(x)
     x, y = _in_order(x, order), _in_order(y, order)
     radii, psi = _fourth_neighbour_distances(x, y, y), _digammas(n)
-    marginal = _mean_digamma_within(x, x, radii, psi) + _mean_digamma_within(sort(y), y, radii, psi)
+    marginal = _mean_digamma_within(x, x, radii, 0, psi) + _mean_digamma_within(sort(y), y, radii, 0, psi)
     return psi[NEIGHBOURS] + psi[n] - marginal
 
 
@@ -82,20 +85,22 @@ def _box_estimate(first: Series, second: Series, target: Series) -> float:
     order, ordered = sorting_order(first), sort(target)
     a, b, c = _in_order(first, order), _in_order(second, order), _in_order(target, order)
     radii, psi = _fourth_neighbour_distances(a, b, c), _digammas(n)
-    marginal = 0.0
     for i in range(n):
-        start, stop = _span_within(a, a[i], np.nextafter(radii[i], np.inf))
+        radii[i] = _next_above(radii[i])
+    (starts, stops), target_radii, sources = _spans_within(a, a, radii), np.empty(n), 0.0
+    for i in range(n):
         source_reach = target_reach = 0.0
-        for j in range(np.uint64(start), np.uint64(stop)):
+        for j in range(np.uint64(starts[i]), np.uint64(stops[i])):
             in_source, in_target = _larger(abs(a[j] - a[i]), abs(b[j] - b[i])), abs(c[j] - c[i])
-            if _larger(in_source, in_target) <= radii[i]:
+            if _larger(in_source, in_target) < radii[i]:
                 source_reach, target_reach = max(source_reach, in_source), max(target_reach, in_target)
         near = 0
-        for j in range(np.uint64(start), np.uint64(stop)):
+        for j in range(np.uint64(starts[i]), np.uint64(stops[i])):
             near += _larger(abs(a[j] - a[i]), abs(b[j] - b[i])) <= source_reach
-        start, stop = _span_within(ordered, c[i], np.nextafter(target_reach, np.inf))
-        marginal += psi[max(near - 1, 0)] + psi[max(stop - start - 1, 0)]
-    return psi[NEIGHBOURS] - 1 / NEIGHBOURS + psi[n] - marginal / n
+        sources += psi[max(near - 1, 0)]
+        target_radii[i] = _next_above(target_reach)
+    marginal = sources / n + _mean_digamma_within(ordered, c, target_radii, 1, psi)
+    return psi[NEIGHBOURS] - 1 / NEIGHBOURS + psi[n] - marginal
 
 
 @operation
@@ -135,8 +140,8 @@ def _fourth_neighbour_distances(a: Series, b: Series, c: Series) -> Series:
     """
     n = len(a)
     radii = np.empty(n)
-    # One array with rows of a fixed length, so that the compiler can see that they do not overlap.
-    block = np.empty(8 * _BLOCK)
+    # Rows for the coordinates, then for the distances: one array, so that the compiler sees no overlap.
+    block = np.empty(_LAST_ROW + _BLOCK)
     for start in range(0, n, _BLOCK):
         for lane in range(_BLOCK):
             i = min(start + lane, n - 1)
@@ -146,40 +151,52 @@ def _fourth_neighbour_distances(a: Series, b: Series, c: Series) -> Series:
         for step in (1, -1):
             j, in_reach = (start if step == 1 else start - 1), True
             while 0 <= j < n and in_reach:
-                other_a, other_b, other_c, in_reach = a[j], b[j], c[j], False
+                for _ in range(min(_BATCH, n - j if step == 1 else j + 1)):
+                    other_a, other_b, other_c = a[np.uint64(j)], b[np.uint64(j)], c[np.uint64(j)]
+                    for lane in range(_BLOCK):
+                        distance = _larger(abs(other_a - block[lane]), abs(other_b - block[_BLOCK + lane]))
+                        distance = _larger(distance, abs(other_c - block[2 * _BLOCK + lane]))
+                        for rank in range(NEIGHBOURS + 1):
+                            slot = (3 + rank) * _BLOCK + lane
+                            block[slot], distance = _ordered_pair(block[slot], distance)
+                    j += step
+                frontier, in_reach = a[j - step], False
                 for lane in range(_BLOCK):
-                    ahead = step * (other_a - block[lane])
-                    across = _larger(
-                        abs(other_b - block[_BLOCK + lane]), abs(other_c - block[2 * _BLOCK + lane])
-                    )
-                    distance = _larger(abs(ahead), across)
-                    for rank in range(NEIGHBOURS + 1):
-                        slot = (3 + rank) * _BLOCK + lane
-                        block[slot], distance = _ordered_pair(block[slot], distance)
-                    in_reach |= ahead < block[7 * _BLOCK + lane]
-                j += step
+                    in_reach |= step * (frontier - block[lane]) < block[_LAST_ROW + lane]
         for lane in range(min(_BLOCK, n - start)):
-            radii[start + lane] = block[7 * _BLOCK + lane]
+            radii[start + lane] = block[_LAST_ROW + lane]
     return radii
 
 
-@kernel
-def _span_within(ordered: Series, centre: float, radius: float) -> tuple[int, int]:
-    """The slice of values strictly within a radius: two binary searches without branches."""
-    start = stop = 0
-    size = len(ordered)
+@operation
+def _spans_within(ordered: Series, centres: Series, radii: Series) -> tuple[Integers, Integers]:
+    """For each centre, the start and stop of the values that are strictly within its radius.
+
+    All the binary searches take each step together, so that none waits for memory or for a branch.
+    """
+    starts, stops = np.zeros(len(centres), np.int64), np.zeros(len(centres), np.int64)
+    size = len(ordered) + 1
     while size > 1:
-        half = size >> 1
-        start += half * (centre - ordered[np.uint64(start + half - 1)] >= radius)
-        stop += half * (ordered[np.uint64(stop + half - 1)] - centre < radius)
+        half = size // 2
+        probes = ordered[half - 1 :]
+        for i in range(len(centres)):
+            starts[i] += half * (centres[i] - probes[np.uint64(starts[i])] >= radii[i])
+            stops[i] += half * (probes[np.uint64(stops[i])] - centres[i] < radii[i])
         size -= half
-    return start + (centre - ordered[start] >= radius), stop + (ordered[stop] - centre < radius)
+    return starts, stops
+
+
+@kernel
+def _next_above(distance: float) -> float:
+    """The radius that takes in this distance and no greater one."""
+    return np.int64(np.float64(distance).view(np.int64) + 1).view(np.float64)
 
 
 @operation
-def _mean_digamma_within(ordered: Series, centres: Series, radii: Series, psi: Series) -> float:
+def _mean_digamma_within(ordered: Series, centres: Series, radii: Series, own: int, psi: Series) -> float:
+    """The mean of psi(values strictly within the radius - `own`)."""
+    starts, stops = _spans_within(ordered, centres, radii)
     result = 0.0
     for i in range(len(centres)):
-        start, stop = _span_within(ordered, centres[i], radii[i])
-        result += psi[max(stop - start, 0)]
+        result += psi[max(stops[i] - starts[i] - own, 0)]
     return result / len(centres)

@@ -9,3 +9,9 @@
 - features: CO_TranslateShape_*_mode
   series: ""
   reason: "fixed: hctsa gives the rank of the commonest count among those that occur, not the count"
+
+- features: CO_StickAngles_y_tau_n
+  series: real_spo2_3
+  reason: >-
+    All angles are 0 but for an opposite pair 9 apart, so their autocorrelation is exactly 0 up to lag 8.
+    The rounding noise of hctsa's Fourier transform makes it negative at lag 1.
