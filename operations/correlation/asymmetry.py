@@ -38,9 +38,7 @@ class Regime(NamedTuple):
     persistence: Correlation  # correlation of their two ends
 
 
-class Regimes(NamedTuple):
-    above: Regime
-    below: Regime
+class Contrast(NamedTuple):
     volatility: float  # difference in the SD of the steps, over that of all steps
     persistence: float  # difference in the correlation of their two ends
 
@@ -86,8 +84,9 @@ def leverage_profile(z: Series, lags: int) -> Leverage | None:
     )
 
 
-@operation
-def _regime(z: Series, above: bool, crossings: bool) -> Regime:
+@operation(min_length=3)
+def regime_steps(z: Series, above: bool, crossings: bool) -> Regime:
+    """The steps that start on one side of the mean; with `crossings`, only those that end on the other."""
     now, following = lagged_pair(z, 1)
     starts, ends, steps, count = np.empty(len(now)), np.empty(len(now)), np.empty(len(now)), 0
     for t in range(len(now)):
@@ -98,8 +97,7 @@ def _regime(z: Series, above: bool, crossings: bool) -> Regime:
 
 
 @operation(min_length=3)
-def compare_regimes(z: Series, crossings: bool) -> Regimes:
-    """The steps that start above the mean against those that start below it; or only those that cross it."""
-    above, below = _regime(z, True, crossings), _regime(z, False, crossings)
+def compare_regimes(z: Series, above: Regime, below: Regime) -> Contrast:
+    """The steps that start above the mean, against those that start below it."""
     volatility = (above.volatility - below.volatility) / standard_deviation(differences(z))
-    return Regimes(above, below, volatility, above.persistence - below.persistence)
+    return Contrast(volatility, above.persistence - below.persistence)

@@ -69,7 +69,7 @@ def until_insignificant(correlations: Series) -> Series:
 
 @operation(min_length=2)
 def positive_head(correlations: Series) -> Series:
-    """The whole autocorrelation function, cut at its first value under 2 / sqrt(n), which stays if positive."""
+    """The whole autocorrelation function, cut at its first value under 2 / sqrt(n), kept if positive."""
     last, bound = 0, 2 / np.sqrt(len(correlations))
     while last < len(correlations) - 1 and correlations[last] >= bound:
         last += 1

@@ -30,27 +30,24 @@ def lagged_product_mean(x: Series, lags: Integers) -> float:
 
     mean(x[t] x[t - lags[0]] x[t - lags[1]] ...), for two or more lags in ascending order.
     """
-    if len(lags) < 2 or lags[-1] >= len(x):
+    if len(lags) < 2 or not 0 <= lags[0] <= lags[-2] <= lags[-1] < len(x):
         return np.nan
-    for lag in lags:
-        if not 0 <= lag <= lags[-1]:
-            return np.nan
-    # Up to four factors are multiplied as they are summed. Only further ones need a pass of their own.
-    leading = x[lags[-1] :]
-    for lag in lags[:-3]:
-        leading = _products(leading, x[lags[-1] - lag :])
-    second, has_third = x[lags[-1] - lags[-2] :], len(lags) > 2
-    third, result = x[lags[-1] - lags[-3] :] if has_third else x, 0.0
+    # The last two lags are multiplied as the sum is taken. Only further ones need a pass of their own.
+    last = lags[-1]
+    leading = x[last:]
+    for k in range(len(lags) - 2):
+        leading = _products(leading, x[last - lags[k] :])
+    second, result = x[last - lags[-2] :], 0.0
     for i in range(len(leading)):
-        result += leading[i] * x[i] * second[i] * (third[i] if has_third else 1.0)
+        result += leading[i] * second[i] * x[i]
     return result / len(leading)
 
 
 @operation
-def _products(shorter: Series, longer: Series) -> Series:
-    products = np.empty(len(shorter))
-    for i in range(len(shorter)):
-        products[i] = shorter[i] * longer[i]
+def _products(x: Series, y: Series) -> Series:
+    products = np.empty(min(len(x), len(y)))
+    for i in range(len(products)):
+        products[i] = x[i] * y[i]
     return products
 
 

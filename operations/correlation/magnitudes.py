@@ -7,8 +7,8 @@ import numpy as np
 
 from hcts.kernels import Correlation, NonNegative, Series, operation
 
-from ..primitives.statistics import pearson_correlation
-from ..primitives.transforms import absolute
+from ..primitives.statistics import dot, pearson_correlation, total
+from ..primitives.transforms import absolute, centred
 
 
 @operation
@@ -33,10 +33,15 @@ def delayed_correlation_zero(leading: Series, following: Series) -> NonNegative:
 
     It is interpolated between the two lags around it. Cost grows as n times that lag.
     """
-    before = np.nan
-    for lag in range(1, len(leading)):
-        after = delayed_correlation(leading, following, lag)
-        if before * after < 0:
-            return lag - 1 + before / (before - after)
-        before = after
-    return len(leading)
+    # The sign alone needs only one sum of products a lag; the two other sums lose a term each time.
+    first, second, n = centred(leading), centred(following), min(len(leading), len(following))
+    first_sum, second_sum, covariance = total(first[:n]), total(second[:n]), np.nan
+    for lag in range(1, n):
+        first_sum, second_sum, previous = first_sum - first[n - lag], second_sum - second[lag - 1], covariance
+        covariance = dot(first, second[lag:n]) - first_sum * second_sum / (n - lag)
+        if previous * covariance < 0:
+            before = delayed_correlation(leading, following, lag - 1)
+            after = delayed_correlation(leading, following, lag)
+            if before * after < 0:
+                return lag - 1 + before / (before - after)
+    return n

@@ -47,7 +47,10 @@ def samples_in_rectangle(z: Series, reach: int) -> Series:
 
 @operation
 def describe_catches(counts: Series, most: int) -> Catches:
-    """How many samples, of `most` that are in reach, a shape around each sample catches."""
+    """How many samples a shape around each sample catches.
+
+    `most` is at least the greatest count.
+    """
     shares = bin_shares(counts, evenly_spaced(0.5, most + 0.5, most + 1))
     commonest = position_of(shares, maximum(shares)) + 1
     return Catches(

@@ -89,26 +89,27 @@ operations:
     keywords: nonlinear reversibility
 
   - name: CO_PosNegAsymmetry_y
-    call: compare_regimes(z, false)
-    about: The steps that start above the mean, against those that start below it
+    call: compare_regimes(z, regime_steps(z, true, false), regime_steps(z, false, false))
     outputs: volAsym=volatility ac1Asym=persistence
     keywords: nonlinear
 
   - name: CO_PosNegAsymmetry_y
-    call: compare_regimes(z, true)
+    call: compare_regimes(z, regime_steps(z, true, true), regime_steps(z, false, true))
     about: The steps down through the mean, against those up through it
     outputs: volAsymCross=volatility ac1AsymCross=persistence
     keywords: nonlinear
 
-  - name: CO_PosNegAsymmetry_y_{output}{steps}
-    call: steps
-    about: "The steps that start above the mean (Pos) or below it (Neg), or cross it down (PN) or up (NP): {steps}"
-    grid:
-      steps:
-        Pos: compare_regimes(z, false).above
-        Neg: compare_regimes(z, false).below
-        PN: compare_regimes(z, true).above
-        NP: compare_regimes(z, true).below
+  - name: CO_PosNegAsymmetry_y_{output}{side}
+    call: regime_steps(z, side, false)
+    about: The steps that start above the mean (Pos) or below it (Neg)
+    grid: {side: {Pos: true, Neg: false}}
+    outputs: prop=share vol=volatility ac1=persistence
+    keywords: nonlinear
+
+  - name: CO_PosNegAsymmetry_y_{output}{side}
+    call: regime_steps(z, side, true)
+    about: The steps down through the mean (PN) or up through it (NP)
+    grid: {side: {PN: true, NP: false}}
     outputs: prop=share vol=volatility ac1=persistence
     keywords: nonlinear
 

@@ -10,7 +10,7 @@ from ..primitives.statistics import dot
 
 @operation(min_length=4)
 def partial_autocorrelations(x: Series, last_lag: int) -> Series | None:
-    """For each k up to `last_lag`, the last coefficient in the regression of x[t] on 1, x[t - 1] ... x[t - k].
+    """At each lag k from 0, the last coefficient in the regression of x[t] on 1, x[t - 1] ... x[t - k].
 
     Only the longest regression is factorised. Each shorter one drops a regressor and gains the sample t = k.
     """
@@ -40,7 +40,7 @@ def partial_autocorrelations(x: Series, last_lag: int) -> Series | None:
 def _rotate_in(
     triangle: Writable[Matrix], projections: Writable[Series], sample: Writable[Series], target: float
 ) -> float:
-    """Add a sample to R and Q'y of a QR factorisation by Givens rotations; return what is left of its target."""
+    """Add a sample to R and Q'y of a QR factorisation by Givens rotations; return its residual."""
     for row in range(len(sample)):
         length = np.sqrt(triangle[row, row] ** 2 + sample[row] ** 2)
         if length > 0:

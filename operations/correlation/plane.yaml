@@ -61,14 +61,10 @@ operations:
     outputs: eucdm{1..5}=means eucds{1..5}=deviations {mean,std}_eucd{m,s} {mean,std}spana areas_{all,50} arearat
     keywords: embedding
 
-  - name: CO_Embed2_AngleTau_50_{output}_thetaac{memory}
-    call: memory
-    about: Autocorrelation at lag {memory} of the direction of the point (sample, later sample), over 50 delays
-    grid:
-      memory:
-        1: heading_memories(raw, 50).first
-        2: heading_memories(raw, 50).second
-        3: heading_memories(raw, 50).third
+  - name: CO_Embed2_AngleTau_50_{output}_thetaac{lag}
+    call: heading_memory(heading_memories(raw, 50).by_delay, lag)
+    about: Autocorrelation at lag {lag} of the direction of the point (sample, later sample), over 50 delays
+    grid: {lag: 1..3}
     keywords: embedding
 
   - name: CO_Embed2_AngleTau_50_{output}_thetaac12

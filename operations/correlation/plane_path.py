@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Correlation, NonNegative, Series, Share, Shares, kernel, operation
+from hcts.kernels import Correlation, Matrix, NonNegative, Series, Share, Shares, kernel, operation
 
 from ..primitives.autocorrelation import autocorrelation_at, autocorrelations
 from ..primitives.embedding import lagged_pair
@@ -42,9 +42,7 @@ class HeadingMemory(NamedTuple):
 
 
 class HeadingMemories(NamedTuple):
-    first: HeadingMemory
-    second: HeadingMemory
-    third: HeadingMemory
+    by_delay: Matrix  # a row for each lag, from 1 to 3
     meanrat: float  # mean at lag 1 over that at lag 2
     diff: NonNegative  # summed distance between lags 1 and 2
 
@@ -94,7 +92,7 @@ def lag_within_tenth(lag: int, n: int) -> int | None:
 
 @operation(min_length=3)
 def path_headings(x: Series, lag: int) -> Series:
-    """The angle of each step of the path to the horizontal, within +-pi/2; NaN where the path stands still."""
+    """The angle of each step of the path to the horizontal, within +-pi/2; NaN where it stands still."""
     across, up = lagged_pair(differences(x), lag)
     angles = np.empty(len(up))
     for t in range(len(up)):
@@ -122,13 +120,6 @@ def describe_headings(angles: Series) -> Headings:
     return Headings(mean(angles), standard_deviation(angles), standard_deviation(shares), entropy, unevenness)
 
 
-@operation
-def _heading_memory(by_delay: Series) -> HeadingMemory:
-    return HeadingMemory(
-        autocorrelation_at(by_delay, 1), mean(by_delay), maximum(by_delay), minimum(by_delay)
-    )
-
-
 @operation(min_length=3)
 def heading_memories(x: Series, delays: int) -> HeadingMemories | None:
     """How the autocorrelation of the direction of the point (sample, later sample) varies with the delay."""
@@ -140,8 +131,16 @@ def heading_memories(x: Series, delays: int) -> HeadingMemories | None:
         for row in range(3):
             table[row, delay] = correlations[row + 1] if row + 1 < len(correlations) else np.nan
         distance += abs(table[1, delay] - table[0, delay])
-    first, second = _heading_memory(table[0]), _heading_memory(table[1])
-    return HeadingMemories(first, second, _heading_memory(table[2]), first.mean / second.mean, distance)
+    return HeadingMemories(table, mean(table[0]) / mean(table[1]), distance)
+
+
+@operation
+def heading_memory(by_delay: Matrix, lag: int) -> HeadingMemory | None:
+    """The autocorrelation of the direction at one lag, over all the delays."""
+    if not 1 <= lag <= len(by_delay):
+        return None
+    row = by_delay[lag - 1]
+    return HeadingMemory(autocorrelation_at(row, 1), mean(row), maximum(row), minimum(row))
 
 
 @operation
@@ -218,7 +217,10 @@ def describe_strides(lengths: Series) -> Strides:
 
 @operation(min_length=3, max_length=50_000)
 def neighbour_shares(z: Series, lag: int, radius: float) -> Shares | None:
-    """For each point, the share of the others within a radius; undefined if there are none. Cost grows as n^2."""
+    """For each point, the share of the others within a radius; undefined if no point has any.
+
+    Cost grows as n^2.
+    """
     u, v = lagged_pair(z, lag)
     shares = np.empty(len(v))
     for i in range(len(v)):

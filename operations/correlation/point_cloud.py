@@ -56,7 +56,7 @@ def _inner_products(points: Matrix, lag: int) -> Series:
 def _mardia_skewness(white: Matrix) -> float:
     """The mean cubed inner product of two points that are not adjacent in time.
 
-    Summed over all pairs, the cubes equal the squared third moments, which need only one pass over the points.
+    Summed over all pairs, the cubes equal the squared third moments, which need no loop over pairs.
     """
     dimension, n = len(white), min(white.shape[1], _MOST_POINTS_FOR_SKEWNESS)
     cubes = 0.0

@@ -2,16 +2,16 @@
 operations:
   - name: CO_StickAngles_y_{statistic}_{side}
     call: statistic
-    about: "Angles between successive samples on one side of the mean ({side}): {statistic}"
+    about: "Angles between successive samples on a side of the mean ({half}): {statistic}"
     grid:
-      side: &sides {p: above, n: below, all: both}
+      side: &sides {p: {half: above}, n: {half: below}, all: {half: both}}
       statistic:
-        mean: mean(stick_angles(z, side))
-        median: median(sort(stick_angles(z, side)))
-        skewness: skewness(stick_angles(z, side))
-        kurtosis: kurtosis(stick_angles(z, side))
-        tau: zero_crossing_time(stick_angles(z, side))
-        ac1: autocorrelation_at(stick_angles(z, side), 1)
+        mean: mean(stick_angles(z, half))
+        median: median(sort(stick_angles(z, half)))
+        skewness: skewness(stick_angles(z, half))
+        kurtosis: kurtosis(stick_angles(z, half))
+        tau: zero_crossing_time(stick_angles(z, half))
+        ac1: autocorrelation_at(stick_angles(z, half), 1)
 
   - name: CO_StickAngles_y_{statistic}
     call: statistic(sort(stick_angles(z, both)))
@@ -19,41 +19,41 @@ operations:
     grid: {statistic: {mean: mean, median: median, std: standard_deviation}}
 
   - name: CO_StickAngles_y_q{share}_{side}
-    call: quantile(standardise(sort(stick_angles(z, side))), share)
-    about: Quantile {share} of the z-scored angles between successive samples on one side of the mean ({side})
+    call: quantile(standardise(sort(stick_angles(z, half))), share)
+    about: Quantile {share} of the z-scored angles between successive samples on a side of the mean ({half})
     grid: {side: *sides, share: {1: 0.01, 10: 0.1, 90: 0.9, 99: 0.99}}
 
   - name: CO_StickAngles_y_statav{parts}_{side}
-    call: segment_drift(stick_angles(z, side), parts)
-    about: Drift over {parts} parts in the angles between successive samples on one side of the mean ({side})
+    call: segment_drift(stick_angles(z, half), parts)
+    about: Drift over {parts} parts in the angles between successive samples on a side of the mean ({half})
     grid: {side: *sides, parts: 2..5}
 
   - name: CO_StickAngles_y_{output}_{side}
-    call: angle_lopsidedness(stick_angles(z, side))
-    grid: {side: {p: above, n: below}}
+    call: angle_lopsidedness(stick_angles(z, half))
+    grid: {side: {p: {half: above}, n: {half: below}}}
 
   - name: CO_StickAngles_y_pnsumabsdiff
     call: density_gap(stick_angles(z, above), stick_angles(z, below))
     about: How much the angles between successive samples differ above and below the mean
 
   - name: CO_FallingSticks_y_{output}_{side}
-    call: falling_sticks(z, side)
+    call: falling_sticks(z, half)
     grid: {side: *sides}
 
   - name: CO_FallingSticks_y_{statistic}_{side}
     call: statistic
-    about: "Angles at which samples, toppled like sticks on one side of the mean ({side}), come to rest: {statistic}"
+    about: "Angles at which samples, toppled like sticks on a side of the mean ({half}), come to rest: {statistic}"
     grid:
       side: *sides
       statistic:
-        mean: mean(falling_sticks(z, side).angles)
-        median: median(sort(falling_sticks(z, side).angles))
-        std: standard_deviation(falling_sticks(z, side).angles)
-        skewness: skewness(falling_sticks(z, side).angles)
-        kurtosis: kurtosis(falling_sticks(z, side).angles)
-        q10: quantile(sort(falling_sticks(z, side).angles), 0.1)
-        tau: zero_crossing_time(falling_sticks(z, side).angles)
-        ac1: autocorrelation_at(falling_sticks(z, side).angles, 1)
+        mean: mean(falling_sticks(z, half).angles)
+        median: median(sort(falling_sticks(z, half).angles))
+        std: standard_deviation(falling_sticks(z, half).angles)
+        skewness: skewness(falling_sticks(z, half).angles)
+        kurtosis: kurtosis(falling_sticks(z, half).angles)
+        q10: quantile(sort(falling_sticks(z, half).angles), 0.1)
+        tau: zero_crossing_time(falling_sticks(z, half).angles)
+        ac1: autocorrelation_at(falling_sticks(z, half).angles, 1)
 
   - name: CO_FallingSticks_y_diff_pn
     call: mean_gap(falling_sticks(z, above).angles, falling_sticks(z, below).angles)

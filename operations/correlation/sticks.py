@@ -78,7 +78,7 @@ def density_gap(first: Series, second: Series) -> NonNegative:
 
 @kernel
 def _topple(z: Series, t: int) -> tuple[float, int, bool]:
-    """The angle at which a stick comes to rest, which of the later ones stops it (0: none), and if by its tip."""
+    """A stick's angle at rest, which later one stops it (0 for none), and whether by its tip."""
     height, angle, stopper, by_tip, passed = abs(z[t]), np.pi / 2, 0, False, 0
     for distance in range(1, len(z) - t):
         if not distance <= height:

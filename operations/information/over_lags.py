@@ -55,7 +55,7 @@ class JointInformation(NamedTuple):
 
 @operation(max_length=LONGEST_FOR_KRASKOV)
 def kraskov_automutual_information(x: Series, lag: int, boxes: bool = False) -> float:
-    """What a sample tells of a later one, in nats, by Kraskov's first estimator or, with `boxes`, the second."""
+    """What a sample tells of a later one, in nats, by Kraskov's first estimator (`boxes`: the second)."""
     earlier, later = lagged_pair(x, lag)
     if len(later) < FEWEST_PAIRS:
         return np.nan
@@ -143,7 +143,10 @@ def gaussian_two_lag_information(z: Series, lag: int) -> JointInformation | None
 
 @operation(max_length=LONGEST_FOR_KRASKOV)
 def kraskov_two_lag_information(z: Series, lag: int) -> JointInformation | None:
-    """What the samples one and two lags back tell of the present, by nearest neighbours. Cost grows as n^1.7."""
+    """What the samples one and two lags back tell of the present, by nearest neighbours.
+
+    Cost grows as n^1.7.
+    """
     points = delay_coordinates(z, lag, 3)
     if points.shape[1] < _FEWEST_TRIPLES:
         return None

@@ -1,4 +1,4 @@
-"""Cutting a series into segments, one to a row, and comparing them. Samples left over at the end are dropped."""
+"""Cutting a series into segments, one to a row, and comparing them. A remainder at the end is dropped."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from hcts.kernels import Matrix, NonNegative, Series, kernel, operation
 
+from .embedding import delay_coordinates
 from .statistics import mean, standard_deviation
 
 
@@ -19,12 +20,7 @@ class Drift(NamedTuple):
 def sliding_windows(x: Series, width: int, step: int) -> Matrix:
     """Every run of `width` samples that starts at a multiple of `step`."""
     count = (len(x) - width) // step + 1 if 1 <= width <= len(x) and step >= 1 else 0
-    windows = np.empty((count, max(width, 0)))
-    for row in range(count):
-        rest = x[row * step :]
-        for i in range(width):
-            windows[row, i] = rest[i]
-    return windows
+    return delay_coordinates(x[: (count - 1) * step + width], step, count)
 
 
 @operation
