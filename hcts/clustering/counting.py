@@ -71,7 +71,7 @@ def list_pieces(codes: np.ndarray, kinds: int) -> tuple[np.ndarray, np.ndarray, 
             for row in range(len(x)):
                 places[x[row] * np.uint64(kinds) + y[row]] += _ONE
             for cell in range(len(places)):
-                count, places[cell] = np.int64(places[cell]), filled
+                count, places[cell] = int(np.int64(places[cell])), filled
                 for taken in range(0, count, _PIECE):
                     runs = -(-min(count - taken, _PIECE) // _RUN)
                     pieces[listed, 0] = runs

@@ -111,9 +111,11 @@ def plot_cluster_map(
             label = f"{shorten(medoid, 28)}\n{count:,} feature{'s' * (count > 1)}"
             axes.text(centre.real, centre.imag - 1.12, label, ha="center", va="top", size=8, in_layout=False)
         shown = pd.concat(stars)
-        axes.add_collection(LineCollection(_xy(np.add.outer(centres, ring)), color=GREY, linewidth=0.5))
+        axes.add_collection(LineCollection([_xy(at + ring) for at in centres], color=GREY, linewidth=0.5))
         spokes = _xy(shown[["centre", "place"]].to_numpy())
-        axes.add_collection(LineCollection(spokes, color="#d5dce2", linewidth=0.4, zorder=0, rasterized=True))
+        axes.add_collection(
+            LineCollection([*spokes], color="#d5dce2", linewidth=0.4, zorder=0, rasterized=True)
+        )
         colors = {"color": BLUE} if values is None else {"c": shown["value"], "cmap": "viridis_r"}
         dots = axes.scatter(*spokes[:, 1].T, s=10, linewidths=0, rasterized=True, **colors)
         axes.plot(*_xy(np.array(centres)).T, "o", color=ORANGE, markersize=4.5)

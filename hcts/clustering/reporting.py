@@ -33,7 +33,7 @@ def _answer(report: Report, result: Clustering) -> None:
         f"correlation of {kept['medoids']:.2f}. As many features picked at random give {kept['random']:.2f} "
         f"(range {kept['random_low']:.2f} to {kept['random_high']:.2f})."
     ]
-    facts = {"Usable features": usable, "Dropped": len(result.dropped), "Clusters": k}
+    facts: dict[str, object] = {"Usable features": usable, "Dropped": len(result.dropped), "Clusters": k}
     facts["Distance preservation"] = f"{kept['medoids']:.2f}"
     if len(result.stability):
         stable = (result.clusters["stability"] >= 0.75).sum()

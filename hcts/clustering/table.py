@@ -43,7 +43,7 @@ class FeatureTable:
     def __init__(self, source: Source, features: Names = None) -> None:
         self.store: Store | None = None
         self.not_features: dict[str, str] = {}
-        self._is_streamed = False
+        self._frame, self._is_streamed = pd.DataFrame(), False
         if isinstance(source, Store) or _is_store(source):
             self.store = open_store(source)
             self.name, self._is_streamed = self.store.path, True

@@ -90,9 +90,8 @@ class Chain:
         )
 
     def __repr__(self) -> str:
-        return f"Chain of {len(self.states)} states: " + ", ".join(
-            f"{n:,} {name}" for name, n in self.sizes.items()
-        )
+        sizes = ", ".join(f"{count:,} {name}" for name, count in self.sizes.items() if count)
+        return f"Chain of {len(self.states)} states: {sizes}"
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame(self.matrix, self.states, self.states).to_html(float_format="{:.3f}".format)
