@@ -65,7 +65,7 @@ class Feature:
         subject = (self.about or summary(self.call.operation)).rstrip(".")
         detail = ""
         if isinstance(self.value, Field) and isinstance(self.call.kind, Record):
-            detail = _field_comments(self.call.kind.python_type).get(self.value.name, self.value.name)
+            detail = _field_meaning(self.call.kind, self.value.name)
         if self.index is not None and self.output:
             detail = f"{detail} ({self.output})" if detail else self.output
         raw = ", on raw values" if self.name.startswith("raw_") else ""
@@ -79,6 +79,12 @@ class Feature:
 def summary(operation: Operation) -> str:
     paragraph = (inspect.getdoc(operation.function) or operation.name).split("\n\n")[0]
     return " ".join(paragraph.split())
+
+
+def _field_meaning(record: Record, path: str) -> str:
+    name, _, rest = path.partition(".")
+    meaning, inner = _field_comments(record.python_type).get(name, name), record.layout[name][1]
+    return f"{meaning}, {_field_meaning(inner, rest)}" if rest and isinstance(inner, Record) else meaning
 
 
 @cache
