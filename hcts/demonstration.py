@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from hcts.clustering import cluster
 from hcts.errors import HctsError
 from hcts.extraction import extract
 from hcts.screening import Screening, screen
@@ -12,13 +11,12 @@ from hcts.simulation import simulate
 def demo(directory: str | Path = "hcts-demo", *, features: str = "nicu") -> Screening:
     """Simulate infants whose heart rate loses its quick changes before death, and find that signature.
 
-    Writes `cohort`, `store` and `clusters` into `directory`, and beside them the files of `screen`, of
-    which `report.html` is the one to open.
+    Writes `cohort` and `store` into `directory`, and beside them the files of `screen`, which clusters
+    the features on its way. `report.html` is the one to open.
     """
     folder = Path(directory)
     if (folder / "report.html").exists() and not (folder / "cohort").exists():
         raise HctsError(f"{folder} holds results that are not a demo's, so choose another folder.")
     simulate(folder / "cohort", patients=150, days=14, every="1d", mortality=0.4)
     store = extract(folder / "cohort" / "recordings", folder / "store", features=features)
-    cluster(store, folder / "clusters", repeats=0)
     return screen(store, folder / "cohort" / "deaths.csv", folder, horizon="7d", name="death", folds=5)

@@ -5,7 +5,9 @@ from typer import Argument, Option, echo
 
 
 def demo(
-    directory: Annotated[Path, Argument(metavar="[DIR]", help="Where to write everything.")] = Path("hcts-demo"),
+    directory: Annotated[Path, Argument(metavar="[DIR]", help="Where to write everything.")] = Path(
+        "hcts-demo"
+    ),
     features: Annotated[str, Option(metavar="NAMES", help="The features to compute.")] = "nicu",
 ) -> None:
     """Simulate a cohort, extract, cluster, screen, and write the report.

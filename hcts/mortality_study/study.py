@@ -71,7 +71,7 @@ def _recipes(cohort: Cohort) -> dict[str, Recipe]:
     deaths = outcomes.table[outcomes.columns["time"]].groupby(outcomes.patients).nunique()
     if deaths.max() > 1:
         raise HctsError(f"{outcomes.name} gives patient {deaths.idxmax()} more than one time of death.")
-    prefixes = pd.Index([name.partition("__")[0] if "__" in name else "" for name in cohort.features])
+    prefixes = pd.Index(cohort.prefixes)
     present = [prefix for prefix in prefixes.unique() if prefix]
     pairs = {f"{first}_{second}" for first in present for second in present}
     signals = [prefix for prefix in present if prefix not in pairs and prefix.isidentifier()]

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from hcts.screening.folds import unit_codes
 from hcts.screening.labels import ABSENT, CASE, CONTROL, LEFT_OUT, NOT_SAMPLED, OUTSIDE_SPAN, Labels
 from hcts.screening.nuisances import nuisance_table
 from hcts.screening.outcomes import OutcomeOptions, Outcomes, matching_ids, read_outcomes, spell_duration
-from hcts.screening.windows import WindowKeys
+from hcts.screening.windows import WindowKeys, signals_of
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource
 
@@ -99,6 +100,12 @@ class Cohort:
     @property
     def per_patient(self) -> bool:
         return self.outcomes.kind == "patients"
+
+    @cached_property
+    def prefixes(self) -> list[str]:
+        """Each feature's signal or pair of signals; empty where its name does not say."""
+        signal_of = dict(zip(self.table.features, self.table.signals))
+        return [signal_of[name] for name in self.features]
 
     @property
     def simulated(self) -> bool:
@@ -198,7 +205,7 @@ def _require_both_classes(table: FeatureTable, outcomes: Outcomes, state: np.nda
     if (state == OUTSIDE_SPAN).any() and not (cases or controls):
         cause = "--first or --last is shorter than a window"
     elif not cases and outcomes.kind == "events":
-        cause = f"none ends within {spell_duration(outcomes.horizon)} before an event (are the times on one clock?)"
+        cause = f"none ends in the {spell_duration(outcomes.horizon)} before an event; check the times' units"
     elif not cases:
         cause = "none has a positive label"
     elif (state == ABSENT).any():
@@ -297,8 +304,8 @@ def _baseline(
     elif table.store is None:
         names = list(filter(_MEAN_OR_SD.fullmatch, table.select(None)))
     else:
-        prefixes = {f"_{name.partition('__')[0]}_" for name in features}
-        signals = [signal for signal in table.store.signals if any(f"_{signal}_" in p for p in prefixes)]
+        used = {signal for name in features for signal in signals_of(name, table.store.signals)}
+        signals = [signal for signal in table.store.signals if signal in used]
         names = [f"{signal}__{feature}" for signal in signals for feature in BASELINE_FEATURES]
         if not set(names) <= set(table.store.features):
             from hcts.extraction import recompute

@@ -1,4 +1,4 @@
-"""Logistic regression with errors that allow for repeated rows of one patient (Huber and White's sandwich)."""
+"""Logistic regression with Huber-White errors, which allow for repeated rows of one patient."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -70,7 +70,8 @@ def auc(y: ArrayLike, score: ArrayLike) -> float:
 class PairedAucs:
     """The AUCs of several scores of the same rows, under one shared bootstrap of whole units (patients).
 
-    Units with and without a case are drawn apart, so that every resample has cases. Intervals are percentiles.
+    Units with and without a case are drawn apart, so that every resample has cases. Intervals are
+    percentiles. `weight` is for rows that stand for others.
     """
 
     def __init__(

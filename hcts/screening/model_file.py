@@ -26,7 +26,8 @@ def read_model(path: str | Path, kind: str) -> dict[str, Any]:
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise HctsError(
-            f"{path} has model format version {version}, but this hcts reads up to {FORMAT_VERSION}; upgrade hcts."
+            f"{path} has model format version {version}, "
+            f"but this hcts reads up to {FORMAT_VERSION}; upgrade hcts."
         )
     if not isinstance(version, int) or fields.get("format") != f"hcts {kind} model":
         raise HctsError(f"{path} is not a {kind} model written by hcts.")

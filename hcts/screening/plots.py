@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from hcts import report
 from hcts.clustering import plots as cluster_plots
@@ -16,6 +16,7 @@ from hcts.errors import HctsError, suggestion
 from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend, shorten
 from hcts.screening.result import Screening
 from hcts.screening.validation import BASELINE, COVARIATES, NUISANCE
+from hcts.screening.windows import signals_of
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 1000, 300
 _EXAMPLES = {"Low": 0.02, "Below typical": 0.3, "Above typical": 0.7, "High": 0.98}
@@ -99,16 +100,11 @@ def _column(result: Screening, feature: str) -> np.ndarray:
 
 
 def example_windows(result: Screening, feature: str) -> list[Example]:
-    """Windows with low to high values, read again from a store's inputs. Those with few gaps are preferred."""
+    """Windows with low to high values and few gaps, read again from a store's inputs."""
     cohort, store, values = result.cohort, result.cohort.table.store, _column(result, feature)
     if store is None:
         raise HctsError("Example windows need a store, since a table of features does not hold the signals.")
-    signals, keys = store.describe(feature).signal, cohort.table.keys.iloc[cohort.rows]
-    shown = [
-        signal
-        for signal in store.signals
-        if signal == signals or (signals not in store.signals and f"_{signal}_" in f"_{signals}_")
-    ]
+    shown, keys = signals_of(feature, store.signals), cohort.table.keys.iloc[cohort.rows]
     coverage = keys[[f"{signal}_coverage" for signal in shown]].min(axis=1).to_numpy()
     order = np.argsort(values, kind="stable")[: np.isfinite(values).sum()]
     examples = []
@@ -137,7 +133,12 @@ def plot_feature(result: Screening, feature: str, examples: Sequence[Example] | 
             assert store
             for row, (signal, samples) in enumerate(example.signals.items()):
                 axes, minutes = grid[row, column], np.arange(len(samples)) * store.settings["period"] / 60
-                axes.plot(minutes, samples, color=COLORS[2 * row], linewidth=0.8)
+                axes.plot(
+                    minutes,
+                    samples,
+                    color=COLORS[2 * store.signals.index(signal) % len(COLORS)],
+                    linewidth=0.8,
+                )
                 axes.set(
                     xlim=(0, store.settings["window"] / 60), ylim=_shared_span(examples, signal, samples)
                 )
@@ -177,7 +178,7 @@ def _draw_rates(axes: Axes, result: Screening, feature: str) -> None:
         xlabel=f"Fifths of {'patients' if cohort.per_patient else 'windows'}",
         ylabel="With the outcome",
     )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.locator_params("y", nbins=4)
 
 

@@ -18,7 +18,7 @@ from hcts.readers.names import listing
 from hcts.readers.tables import open_table
 from hcts.screening.covariates import PatientFacts
 from hcts.screening.model import Model, load_model
-from hcts.screening.windows import WindowKeys
+from hcts.screening.windows import WindowKeys, signals_of
 from hcts.store import KEYS, Store
 from hcts.store.folder import Folder
 from hcts.store.manifest import MANIFEST
@@ -172,10 +172,8 @@ def _score(frame: pd.DataFrame, model: Model, patients: TableSource | None) -> p
 
     scores = frame[[key for key in KEYS if key in frame]].assign(risk=model.risk(frame))
     scores["imputed"] = frame[[*model.features, *model.covariates]].isna().sum(axis=1)
-    prefixes = [f"_{name.partition('__')[0]}_" for name in model.features]
-    coverage = [
-        c for c in frame.filter(regex="_coverage$") if any(f"_{c[:-8]}" in prefix for prefix in prefixes)
-    ]
+    signals = [name.removesuffix("_coverage") for name in frame.filter(regex="_coverage$")]
+    coverage = [f"{signal}_coverage" for name in model.features for signal in signals_of(name, signals)]
     if coverage:
         scores.loc[(frame[coverage] < 0.5).all(axis=1), "risk"] = np.nan
     if model.patient_span and "patient" in frame:

@@ -3,18 +3,17 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hcts.errors import HctsError
-from hcts.readers.names import listing
 from hcts.report import Report
 from hcts.screening import plots
-from hcts.screening.outcomes import spell_duration
 from hcts.screening.result import Screening
 from hcts.screening.validation import BASELINE, CLUSTERING_ROWS, NUISANCE
-from hcts.screening.wording import counted, signed
+from hcts.screening.wording import counted, in_words, sentence_case, signals_name, signed
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ def build_report(result: Screening, extend: Callable[[Report], None] | None = No
     ]
     report = Report(f"What predicts {result.outcome}?", ", ".join(sizes), simulated=cohort.simulated)
     shown = [key for key in (result.main, BASELINE, NUISANCE) if key in result.validation.models]
-    facts = {f"AUC: {result.title(key)}": f"{result.aucs.auc(key).value:.2f}" for key in shown}
+    facts = {f"{result.title(key)} (AUC)": f"{result.aucs.auc(key).value:.2f}" for key in shown}
     report.answer(
         *result.answer, facts=facts | {"Patients with the outcome": len(np.unique(cohort.patient[cohort.y]))}
     )
@@ -47,7 +46,7 @@ def build_report(result: Screening, extend: Callable[[Report], None] | None = No
     _performance(report, result)
     if extend:
         extend(report)
-    for section in (_top_features, _cohort, _ranking, _structure, _method):
+    for section in (_top_features, _cohort, _structure, _method, _ranking):
         section(report, result)
     return report
 
@@ -59,11 +58,12 @@ def _p(value: float) -> str:
 def _performance(report: Report, result: Screening) -> None:
     cohort, lift = result.cohort, result.lift()
     rows = "patients" if cohort.per_patient else "windows"
-    baseline = f"The baseline knows only {listing(cohort.baseline.columns)}. " * (not cohort.baseline.empty)
+    baseline = "" if cohort.baseline.empty else f"The baseline knows only {in_words(cohort.baseline)}. "
     report.section(
         "How well it predicts",
-        "Every figure here is from patients who played no part in choosing or fitting the model that scored "
-        f"them. {baseline}The nuisance model knows no physiology at all, only {listing(cohort.nuisances.columns)}.",
+        "Every figure here is from patients who played no part in choosing or fitting the model that "
+        f"scored them. {baseline}The nuisance model knows no physiology at all, only "
+        f"{in_words(cohort.nuisances)}. Features are of interest only if they beat such simple models.",
         f"{lift.share:.1%} of the {rows} have the outcome. Among the {lift.share:.1%} with the highest risk, "
         f"{lift.ppv:.0%} have it, which is {lift.lift:.1f} times as many as by chance (the lift).",
     )
@@ -96,34 +96,32 @@ def _performance(report: Report, result: Screening) -> None:
 
 def _top_features(report: Report, result: Screening) -> None:
     report.section(
-        "The features that matter",
+        "The leading features",
         "These are the model's features, and the best single one. A feature's own AUC was measured on the "
-        "patients who were used to pick it, so it flatters a little; its adjusted p-value allows for that.",
+        "patients who were used to pick it, so it flatters; its adjusted p-value allows for that.",
     )
     ranking = result.ranking.dropna(subset="auc")
     top = ranking[ranking["in_model"] | (ranking.index == 0)].head(_FEATURES_SHOWN)
-    with_examples = result.cohort.table.store is not None
-    for row in top.itertuples():
-        examples = []
-        try:
-            examples = plots.example_windows(result, row.feature) if with_examples else []
-        except HctsError as error:
-            log.info("The report has no example windows: %s", error)
-            report.text(
-                "Example windows cannot be shown, because the recordings are no longer as the store knew them."
-            )
-            with_examples = False
-        report.heading(row.feature)
-        chance = "" if row.p_adjusted < 0.05 else ", so alone it could be chance"
-        nuisance = f" It closely follows {row.tracks_nuisance}." if row.tracks_nuisance else ""
-        report.text(
-            f"{row.meaning.rstrip('.') + '. ' if row.meaning else ''}It is {row.direction} with the outcome: AUC "
-            f"{row.auc:.2f} ({row.auc_low:.2f} to {row.auc_high:.2f}), adjusted p {_p(row.p_adjusted)}{chance}. "
-            f"{_stability(result, row.feature) if row.in_model else 'It is not in the model.'}{nuisance}"
-        )
-        traces = " Beside it are windows from low to high values, at one vertical scale." if examples else ""
+    try:
+        examples = [plots.example_windows(result, feature) for feature in top["feature"]]
+    except HctsError as error:
+        log.info("The report has no example windows: %s", error)
+        report.text("Example windows are not shown, because the recordings themselves were not at hand.")
+        examples = [[]] * len(top)
+    for row, windows in zip(top.itertuples(), examples):
+        meaning = f"{signals_name(result, row.feature)}: {row.meaning.rstrip('.')}"
+        report.heading(meaning if row.meaning else row.feature)
+        sentences = [
+            f"{row.feature} is {row.direction} with the outcome: AUC {row.auc:.2f} ({row.auc_low:.2f} to "
+            f"{row.auc_high:.2f}), adjusted p {'= ' * (row.p_adjusted > 0.001)}{_p(row.p_adjusted)}.",
+            "" if row.p_adjusted < 0.05 else "On its own, that could be chance.",
+            _stability(result, row.feature) if row.in_model else "It is not in the model.",
+            f"It closely follows {row.tracks_nuisance}." if row.tracks_nuisance else "",
+        ]
+        report.text(" ".join(filter(None, sentences)))
+        traces = " Beside them are windows from low to high values, at one vertical scale." if windows else ""
         report.figure(
-            plots.plot_feature(result, row.feature, examples),
+            plots.plot_feature(result, row.feature, windows),
             f"The bars show how common the outcome is; the dotted line is the average.{traces}",
             f"The outcome by value of {row.feature}",
         )
@@ -139,81 +137,31 @@ def _stability(result: Screening, feature: str) -> str:
 
 
 def _cohort(report: Report, result: Screening) -> None:
-    cohort, store = result.cohort, result.cohort.table.store
-    window = (
-        f"A window is {spell_duration(store.settings['window'])} of {' and '.join(store.signals)}. "
-        if store
-        else ""
-    )
+    cohort, validation = result.cohort, result.validation
     report.section(
-        "Who was studied", f"{window}Cases have the outcome, and controls do not. {' '.join(cohort.notes)}"
+        "Who was studied", f"Cases have the outcome, and controls do not. {' '.join(cohort.notes)}"
     )
-    accounting = cohort.accounting.rename(columns=str.capitalize)
-    accounting["Group"] = [group[0].upper() + group[1:] for group in accounting["Group"]]
-    report.table(accounting, "A patient may have windows in several rows.")
-    remarks = []
-    if cohort.without_outcome:
-        fate = "counted as controls" if cohort.outcomes.options.absent_are_controls else "left out"
-        remarks.append(
-            f"Not in the outcome table, and so {fate}: {counted(len(cohort.without_outcome), 'patient')}."
-        )
-    if cohort.without_windows:
-        remarks.append(
-            f"In the outcome table but without recordings: {counted(len(cohort.without_windows), 'patient')}."
-        )
-    lacking = ~np.isfinite(cohort.values[:, result.validation.models[result.main].chosen]).all(axis=1)
+    accounting = cohort.accounting.assign(group=cohort.accounting["group"].map(sentence_case))
+    report.table(accounting.rename(columns=str.capitalize), "A patient may have windows in several rows.")
+
+    fate = "counted as controls" if cohort.outcomes.options.absent_are_controls else "left out"
+    unmatched = {
+        f"Not in the outcome table, and so {fate}": cohort.without_outcome,
+        "In the outcome table but without recordings": cohort.without_windows,
+    }
+    remarks = [f"{who}: {counted(len(ids), 'patient')}." for who, ids in unmatched.items() if ids]
+    lacking = ~np.isfinite(cohort.values[:, validation.models[result.main].chosen]).all(axis=1)
     remarks.append(
-        f"One or more of the model's features were missing in {lacking[cohort.y].mean():.1%} of the case windows and "
-        f"{lacking[~cohort.y].mean():.1%} of the control windows. Such windows were kept, with typical values filled in."
+        f"{lacking[cohort.y].mean():.1%} of the case windows and {lacking[~cohort.y].mean():.1%} of the "
+        "control windows lack one of the model's features. They were kept, with typical values filled in."
     )
     reasons = Counter(
-        r if "%" not in r else "too often missing" for r in result.validation.clusters.dropped.values()
+        "too often missing" if "%" in why else why for why in validation.clusters.dropped.values()
     )
     if reasons:
         counts = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common())
         remarks.append(f"{counted(reasons.total(), 'feature')} could not enter a model ({counts}).")
     report.bullets(remarks)
-
-
-def _ranking(report: Report, result: Screening) -> None:
-    ranking = result.ranking
-    report.section(
-        "Every feature, ranked",
-        "Among so many features, some look good by luck. The adjusted p-value is the chance that luck alone "
-        "would make any of them look as good as this one. Features in one cluster measure much the same thing.",
-    )
-    report.figure(
-        plots.plot_auc_histogram(result),
-        "How well each feature does alone. Lines mark those in the model.",
-        "Histogram of the AUCs of single features",
-    )
-    report.figure(
-        plots.plot_models(result),
-        "For comparison, the models on unseen patients, with 95% intervals.",
-        "The AUC of each model with its interval",
-    )
-    notes = zip(ranking["in_model"], ranking["tracks_nuisance"], ranking["not_ranked"])
-    table = {
-        "Feature": ranking["feature"],
-        "AUC": ranking["auc"],
-        "95% interval": [
-            None if np.isnan(a) else f"{a:.2f}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{b:.2f}"
-            for a, b in zip(ranking["auc_low"], ranking["auc_high"])
-        ],
-        "With the outcome": ranking["direction"],
-        "Adjusted p": ranking["p_adjusted"],
-        "Cluster": ranking["cluster"].astype(float),
-        "Meaning": ranking["meaning"],
-        "Note": [
-            "; ".join(filter(None, ["in the model" * used, tracks and f"follows {tracks}", why]))
-            for used, tracks, why in notes
-        ],
-    }
-    report.table(
-        pd.DataFrame(table).drop(columns=[] if ranking["meaning"].any() else ["Meaning"]),
-        formats={"AUC": ".3f", "Adjusted p": _p, "Cluster": ".0f"},
-        searchable=True,
-    )
 
 
 def _structure(report: Report, result: Screening) -> None:
@@ -222,8 +170,9 @@ def _structure(report: Report, result: Screening) -> None:
         return
     report.section(
         "How the features relate",
-        f"Many features repeat one another. Without looking at the outcome, the {len(clusters.kept):,} usable "
-        f"ones were sorted into {counted(len(clusters.medoids), 'cluster')}, each around a central feature, its medoid.",
+        f"Many features repeat one another. Without looking at the outcome, the {len(clusters.kept):,} "
+        f"usable ones were sorted into {counted(len(clusters.medoids), 'cluster')}, each around a central "
+        "feature, its medoid.",
     )
     report.figure(
         plots.plot_correlations(result),
@@ -256,32 +205,73 @@ def _structure(report: Report, result: Screening) -> None:
 
 
 def _method(report: Report, result: Screening) -> None:
-    cohort, procedure, folds = result.cohort, result.procedure, len(result.validation.fold_models)
-    group = result.settings["group"]
+    cohort, procedure, group = result.cohort, result.procedure, result.settings["group"]
     units = f"groups of patients (by {group})" if group and cohort.unit is cohort.group else "patients"
-    test = (
-        "permuting"
-        if cohort.per_patient and cohort.unit.max() + 1 == len(cohort.ids)
-        else "a multiplier bootstrap over"
-    )
+    permuted = cohort.per_patient and cohort.unit.max() + 1 == len(cohort.ids)
+    draws = "permutations of" if permuted else "draws of a multiplier bootstrap over"
+    together = f", keeping those of one {group} together" if group else ""
+    candidate = "best feature" if procedure.candidates == "best" else "medoid"
     report.section("How this was done")
     report.bullets(
         [
-            f"The patients were split into {folds} parts{f', keeping those of one {group} together' if group else ''}. "
-            "Each part was scored by a model built from the others, and all the following steps were repeated for it.",
-            f"Unusable features were dropped, and the rest clustered by mutual information, on up to {CLUSTERING_ROWS:,} "
-            f"windows. Each cluster's {'best feature' if procedure.candidates == 'best' else 'medoid'} was a candidate.",
-            "Candidates were clipped at their 0.1 and 99.9 percentiles, filled with their medians, and squashed to "
-            f"between 0 and 1. A logistic model was chosen by {_METHODS[procedure.method].format(size=procedure.size)}.",
-            f"Intervals come from resampling {units}. Adjusted p-values come from {test} {units} "
-            f"{procedure.resamples:,} times, comparing each studentised statistic with the largest.",
-            "The method follows Niestroy et al., npj Digital Medicine 5:6, 2022. It finds associations in one "
-            "cohort, not causes, and a model needs testing elsewhere before any use in care.",
+            f"The patients were split into {len(result.validation.fold_models)} parts{together}. Each was "
+            "scored by a model built from the others, for which the next two steps were done afresh.",
+            "Unusable features were dropped, and the rest clustered by mutual information, on up to "
+            f"{CLUSTERING_ROWS:,} windows. Each cluster's {candidate} was a candidate.",
+            "Candidates were clipped at their 0.1 and 99.9 percentiles, filled with their medians, and "
+            "squashed to between 0 and 1. A logistic model was chosen by "
+            f"{_METHODS[procedure.method].format(size=procedure.size)}.",
+            f"Intervals come from resampling {units}. Adjusted p-values compare each feature's studentised "
+            f"statistic with the largest in each of {procedure.resamples:,} {draws} {units}.",
+            "The method follows Niestroy et al., npj Digital Medicine 5:6, 2022. It finds associations in "
+            "one cohort, not causes, and a model needs testing elsewhere before any use in care.",
         ]
     )
     report.table(
         result.model.terms.set_axis(["Term", "Coefficient", "Standard error", "p"], axis=1),
-        "The saved model, fitted to all the patients. A feature's coefficient is the change in log odds from its very "
-        "lowest to its very highest values. These p-values ignore the selection, so they are too small.",
+        "The saved model, fitted to all the patients. A feature's coefficient is the change in log odds as "
+        "its squashed value goes from 0 to 1. These p-values ignore the selection, so they are too small.",
         formats={"p": _p},
     )
+
+
+def _ranking(report: Report, result: Screening) -> None:
+    ranking = result.ranking
+    report.section(
+        "Every feature, ranked",
+        "Among so many features, some look good by luck. The adjusted p-value is the chance that luck alone "
+        "would make any of them look as good as this one. Features in one cluster measure related things.",
+    )
+    report.figure(
+        plots.plot_auc_histogram(result),
+        "How well each feature does alone. Lines mark those in the model.",
+        "Histogram of the AUCs of single features",
+    )
+    report.figure(
+        plots.plot_models(result),
+        "For comparison, the models on unseen patients, with 95% intervals.",
+        "The AUC of each model with its interval",
+    )
+    table = {
+        "Feature": ranking["feature"],
+        "AUC": ranking["auc"],
+        "Adjusted p": ranking["p_adjusted"],
+        "Cluster": ranking["cluster"].astype(float),
+        "Meaning and remarks": [_remarks(row) for row in ranking.itertuples()],
+    }
+    report.table(
+        pd.DataFrame(table), formats={"AUC": ".3f", "Adjusted p": _p, "Cluster": ".0f"}, searchable=True
+    )
+
+
+def _remarks(row: Any) -> str:
+    finding = (
+        f"{str(row.direction).capitalize()} with the outcome (AUC {row.auc_low:.2f} to {row.auc_high:.2f})."
+    )
+    sentences = [
+        row.meaning,
+        f"Not ranked: {row.not_ranked}." if row.not_ranked else finding,
+        "In the model." if row.in_model else "",
+        f"Follows a nuisance: {row.tracks_nuisance}." if row.tracks_nuisance else "",
+    ]
+    return " ".join(filter(None, sentences))

@@ -55,7 +55,7 @@ class Screening:
         FEATURES: "Selected features",
         COVARIATES: "Covariates alone",
         BASELINE: "Mean and SD alone",
-        NUISANCE: "Nuisance model",
+        NUISANCE: "Gaps and timing alone",
     }
 
     @property
@@ -79,6 +79,10 @@ class Screening:
         return self.aucs.auc(NUISANCE).value
 
     def title(self, key: str) -> str:
+        if key == BASELINE and self.settings["baseline"]:
+            return "Baseline features alone"
+        if key == NUISANCE and self.cohort.per_patient:
+            return "Length, gaps and timing alone"
         return self.titles.get(key, key.replace("_only", " only"))
 
     @cached_property
@@ -89,7 +93,7 @@ class Screening:
         frame = pd.DataFrame(known | {"label": cohort.y, "weight": cohort.weight})
         if cohort.per_patient:
             # Rounding keeps equal risks equal, whatever the number of windows that were averaged.
-            risks = self.validation.risks.groupby(cohort.patient).mean().round(13)
+            risks = self.validation.risks.groupby(cohort.patient).mean().round(12)
             return frame.groupby(cohort.patient).first().assign(weight=1.0).join(risks)
         times = cohort.table.keys.filter(["start", "end"]).iloc[cohort.rows].reset_index(drop=True)
         return pd.concat(

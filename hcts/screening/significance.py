@@ -63,7 +63,7 @@ def permutation_test(centred: np.ndarray, extra_variance: np.ndarray, labels: np
         alike = all_squares / (patients - 1) * reciprocals
         alike += extra_variance @ labels * (1 / cases**2 - 1 / controls**2)
         # Shuffled groups are alike by construction. Capping by all of `own` would narrow the permuted
-        # statistics below the normal; half of it still stops a few extreme patients setting every maximum.
+        # statistics below the normal; half of it still stops a few extreme patients setting the maximum.
         statistics = np.abs(total) * reciprocals / np.sqrt(np.maximum(own / 2, alike))
         freedom = (own**2 / (of_cases**2 / (cases - 1) + of_controls**2 / (controls - 1)))[:, 0]
     freedom = np.fmax(freedom, np.minimum(cases, controls)[:, 0] - 1)
@@ -78,7 +78,7 @@ def jackknife_shifts(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 
 def degrees_of_freedom(counts: np.ndarray) -> np.ndarray:
-    """One less than the effective number of units behind the rarer label, from (features, 2, units) counts."""
+    """One less than the effective units behind the rarer label, from (features, 2, units) counts."""
     effective = counts.sum(axis=2) ** 2 / np.einsum("ijk,ijk->ij", counts, counts)
     return np.maximum(effective.min(axis=1) - 1, 1)
 
@@ -100,7 +100,7 @@ def multiplier_test(
 
 
 def variance_if_alike(sums: np.ndarray, counts: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """The variance of the difference in mean score if all rows vary alike, and any two of a unit covary alike.
+    """The variance of the difference in means if all rows vary alike, and any two of a unit covary alike.
 
     `squares` is each feature's sum of squared deviations of the scores.
     """

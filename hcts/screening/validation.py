@@ -1,4 +1,4 @@
-"""Nested cross-validation: every choice that shapes a model is made again without the patients it is tested on."""
+"""Nested cross-validation: every choice that shapes a model is made without the patients who test it."""
 
 import logging
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from hcts.clustering import ColumnClusters, cluster_columns
 from hcts.clustering.table import sample_rows
@@ -39,7 +40,7 @@ class Procedure:
         candidates: From each cluster its `best` feature or its `medoid`.
         method: `backward`, `aic`, `lasso`, `forward` or `subsets`.
         size: The number of features in the model, except with `aic`.
-        max_missing: A candidate may lack up to this share of the values that its signal's fullest feature has.
+        max_missing: The share that a candidate may lack of the values of its signal's fullest feature.
         folds: The number of folds; with fewer groups than this, one for each.
         resamples: The number of permutations or bootstrap draws.
         seed: The seed of the folds, samples and resamples.
@@ -105,8 +106,8 @@ class Fitted(NamedTuple):
     covariates: Preparation
     fit: LogisticFit
 
-    def risk(self, features: np.ndarray, covariates: np.ndarray) -> np.ndarray:
-        return self.fit.risk(
+    def logit(self, features: np.ndarray, covariates: np.ndarray) -> np.ndarray:
+        return self.fit.logit(
             np.hstack([self.features.transform(features), self.covariates.transform(covariates)])
         )
 
@@ -168,20 +169,56 @@ def _fit_fold(
 
 def choose_folds(cohort: Cohort, procedure: Procedure) -> np.ndarray:
     groups = cohort.group.max() + 1
-    if groups == len(cohort.ids):
-        return assign_folds(cohort.group, cohort.y, procedure.folds, procedure.seed)
-    if groups > procedure.folds:
-        return assign_folds(cohort.group, cohort.y, procedure.folds, procedure.seed, "groups")
+    if groups == len(cohort.ids) or groups > procedure.folds:
+        counted = np.unique(cohort.patient, return_index=True)[1] if cohort.per_patient else slice(None)
+        units = "patients" if groups == len(cohort.ids) else "groups"
+        fold = assign_folds(cohort.group[counted], cohort.y[counted], procedure.folds, procedure.seed, units)
+        return fold[cohort.patient] if cohort.per_patient else fold
     if min(len(np.unique(cohort.group[rows])) for rows in (cohort.y, ~cohort.y)) < 2:
         raise HctsError("Too few groups for cross-validation: two must have cases, and two controls.")
     log.info("There are %d groups, so each is left out in turn.", groups)
     return cohort.group
 
 
+def _shortlist(
+    cohort: Cohort, rows: np.ndarray, merit: np.ndarray, recipes: dict[str, Recipe], procedure: Procedure
+) -> tuple[ColumnClusters, dict[str, list[int]]]:
+    """The clusters of these training rows, and each recipe's candidates from them."""
+    clusters = cluster_columns(
+        cohort.values,
+        procedure.k,
+        rows=sample_rows(rows, CLUSTERING_ROWS, np.random.default_rng(procedure.seed)),
+        max_missing=procedure.max_missing,
+        signals=cohort.prefixes,
+        workers=procedure.workers,
+    )
+    masks = {name: recipe.eligible for name, recipe in recipes.items() if recipe.eligible is not None}
+    return clusters, {
+        name: _candidates(clusters, merit, mask, procedure.candidates) for name, mask in masks.items()
+    }
+
+
+def _held_out_risks(
+    cohort: Cohort, recipes: dict[str, Recipe], fold: np.ndarray, fold_models: list[dict[str, Fitted]]
+) -> pd.DataFrame:
+    """Every fold's models are moved to one base rate.
+
+    Otherwise the fold with most cases is scored by the model that saw fewest, which drags the pooled AUC of
+    a weak model below 1/2, and so would flatter every gain over the baseline.
+    """
+    risks, overall = np.empty((len(fold), len(recipes))), logit(np.average(cohort.y, weights=cohort.weight))
+    for held_out, models in enumerate(fold_models):
+        rows = np.flatnonzero(fold == held_out)
+        shift = overall - logit(np.average(cohort.y, weights=cohort.weight * (fold != held_out)))
+        for place, (name, model) in enumerate(models.items()):
+            risks[rows, place] = expit(shift + model.logit(*recipes[name].inputs(cohort, model.chosen, rows)))
+    # Rounding keeps equal risks equal, such as those of a model whose terms are all constant.
+    return pd.DataFrame(risks.round(12), columns=list(recipes))
+
+
 def cross_validate(cohort: Cohort, recipes: dict[str, Recipe], procedure: Procedure) -> Validation:
     """Filter, cluster, rank, impute, select and fit without each fold in turn, and last on all the rows."""
     fold = choose_folds(cohort, procedure)
-    folds = int(fold.max()) + 1
     ranking = rank_features(
         cohort.values,
         cohort.y,
@@ -194,38 +231,18 @@ def cross_validate(cohort: Cohort, recipes: dict[str, Recipe], procedure: Proced
         workers=None if procedure.scheduler else procedure.workers,
         scheduler=procedure.scheduler,
     )
-    signals = [name.partition("__")[0] if "__" in name else "" for name in cohort.features]
-    trainings = []
-    with progress("Clustering in each fold", folds + 1) as advance:
-        for held_out in range(folds + 1):
+    trainings, fitted = [], []
+    with progress("Clustering in each fold", fold.max() + 2) as advance:
+        for held_out, merit in enumerate(ranking.merit.T):
             rows = np.flatnonzero(fold != held_out)
-            sample = sample_rows(rows, CLUSTERING_ROWS, np.random.default_rng(procedure.seed))
-            clusters = cluster_columns(
-                cohort.values,
-                procedure.k,
-                rows=sample,
-                max_missing=procedure.max_missing,
-                signals=signals,
-                workers=procedure.workers,
-            )
-            candidates = {
-                name: _candidates(clusters, ranking.merit[:, held_out], recipe.eligible, procedure.candidates)
-                for name, recipe in recipes.items()
-                if recipe.eligible is not None
-            }
+            clusters, candidates = _shortlist(cohort, rows, merit, recipes, procedure)
             trainings.append((rows, candidates))
             advance(1)
-
-    fitted = []
-    with Workers(procedure.workers) as pool, progress("Fitting models", folds + 1) as advance:
+    with Workers(procedure.workers) as pool, progress("Fitting models", len(trainings)) as advance:
         for models in pool.map(_fit_fold, trainings, cohort, recipes, procedure):
             fitted.append(models)
             advance(1)
-    risks = np.empty((len(fold), len(recipes)))
-    for held_out in range(folds):
-        rows = np.flatnonzero(fold == held_out)
-        for place, (name, model) in enumerate(fitted[held_out].items()):
-            risks[rows, place] = model.risk(*recipes[name].inputs(cohort, model.chosen, rows))
+    *fold_models, final = fitted
     return Validation(
-        fold, ranking, pd.DataFrame(risks, columns=list(recipes)), fitted[-1], clusters, fitted[:-1]
+        fold, ranking, _held_out_risks(cohort, recipes, fold, fold_models), final, clusters, fold_models
     )

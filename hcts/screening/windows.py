@@ -1,5 +1,6 @@
 """Whose each row of a feature table is, and when."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +12,13 @@ from hcts.readers import Clock
 from hcts.tables import parse_times, read_table
 
 _ROUNDING = 1e-6  # seconds
+
+
+def signals_of(feature: str, signals: Sequence[str]) -> list[str]:
+    """The one or two of `signals` from which a column such as `HR_SpO2__xcorr_max` was computed."""
+    prefix = feature.partition("__")[0]
+    pairs = ([first, second] for first in signals for second in signals if f"{first}_{second}" == prefix)
+    return [prefix] if prefix in signals else next(pairs, [])
 
 
 @dataclass(frozen=True)

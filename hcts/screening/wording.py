@@ -1,10 +1,12 @@
 """A screen's result in words. Every claim follows from an interval, never from a point estimate alone."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from hcts.readers.names import listing
 from hcts.screening.metrics import Estimate
+from hcts.screening.outcomes import spell_duration
 from hcts.screening.validation import BASELINE, COMBINED, COVARIATES, FEATURES, NUISANCE
+from hcts.screening.windows import signals_of
 
 if TYPE_CHECKING:
     from hcts.screening.result import Screening
@@ -22,6 +24,28 @@ def signed(gain: Estimate) -> str:
     return "{:+z.{d}f} ({:+z.{d}f} to {:+z.{d}f})".format(*gain, d=digits)
 
 
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def in_words(names: Iterable[str]) -> str:
+    """Such as `HR mean and birth weight`."""
+    *others, last = (" ".join(name.replace("_", " ").split()) for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def window_name(result: "Screening") -> str:
+    store = result.cohort.table.store
+    if store is None:
+        return "one row of the table"
+    return f"{spell_duration(store.settings['window'])} of {in_words(store.signals)}"
+
+
+def signals_name(result: "Screening", feature: str) -> str:
+    store = result.cohort.table.store
+    return in_words(signals_of(feature, store.signals)) if store else ""
+
+
 def baseline_name(result: "Screening") -> str:
     return "the baseline features" if result.settings["baseline"] else "the signals' mean and SD"
 
@@ -30,42 +54,41 @@ def nuisance_name(result: "Screening") -> str:
     return f"the {'length, ' * result.cohort.per_patient}gaps and timing of the recordings"
 
 
+def _headline(result: "Screening", rivals: dict[str, str]) -> str:
+    if not result.aucs.auc(FEATURES).low > 0.5:
+        return f"No combination of features was shown to predict {result.outcome}."
+    unbeaten = [name for key, name in rivals.items() if not result.aucs.gain(FEATURES, key).low > 0]
+    if unbeaten:
+        verdict = f"but were not shown to do better than {', or than '.join(unbeaten)}"
+    else:
+        verdict = f"and do so better than {next(iter(rivals.values()))}"
+    return f"The features predict {result.outcome}, {verdict}."
+
+
 def answer(result: "Screening") -> list[str]:
     aucs, models, cohort = result.aucs, result.validation.models, result.cohort
-    own = aucs.auc(FEATURES)
-    rivals = {
-        key: name(result)
-        for key, name in [(BASELINE, baseline_name), (NUISANCE, nuisance_name)]
-        if key in models
-    }
-    unbeaten = [name for key, name in rivals.items() if not aucs.gain(FEATURES, key).low > 0]
-    if not own.low > 0.5:
-        headline = f"No combination of features was shown to predict {result.outcome}."
-    elif unbeaten:
-        headline = f"The features predict {result.outcome}, but were not shown to do better than {', or than '.join(unbeaten)}."
-    else:
-        headline = (
-            f"The features predict {result.outcome}, and do so better than {next(iter(rivals.values()))}."
-        )
-
-    what = "patient" if cohort.per_patient else "window"
+    rivals = {BASELINE: baseline_name(result), NUISANCE: nuisance_name(result)}
+    rivals = {key: name for key, name in rivals.items() if key in models}
+    own, what = aucs.auc(FEATURES), "patient" if cohort.per_patient else "window"
     details = [
-        f"On patients it had not seen, a model of {counted(len(models[FEATURES].chosen), 'feature')} out of "
-        f"{len(cohort.features):,} reached an AUC of {own.value:.2f} (95% interval {own.low:.2f} to {own.high:.2f}). "
+        f"A feature is a number that describes a window, {window_name(result)}. A model of "
+        f"{len(models[FEATURES].chosen)} out of {counted(len(cohort.features), 'feature')} reached an AUC of "
+        f"{own.value:.2f} (95% interval {own.low:.2f} to {own.high:.2f}) on patients it had not seen. "
         f"That is the chance that a {what} with the outcome gets a higher risk than one without: "
         "0.5 is a coin toss, and 1 is perfect.",
         " ".join(
-            f"{name[0].upper()}{name[1:]} alone reach {aucs.auc(key).value:.2f}, "
-            f"so the features gain {signed(aucs.gain(FEATURES, key))}."
+            f"{sentence_case(name)} alone reach {aucs.auc(key).value:.2f}; "
+            f"the features' gain over that is {signed(aucs.gain(FEATURES, key))}."
             for key, name in rivals.items()
         ),
     ]
     if COVARIATES in models:
         details.append(
-            f"Knowing only {listing(cohort.coding)} gives {aucs.auc(COVARIATES).value:.2f}. With the features "
-            f"it gives {aucs.auc(COMBINED).value:.2f}, a gain of {signed(aucs.gain(COMBINED, COVARIATES))}."
+            f"Knowing only {in_words(cohort.coding)} gives {aucs.auc(COVARIATES).value:.2f}. "
+            f"Adding the features gives {aucs.auc(COMBINED).value:.2f}, "
+            f"a gain of {signed(aucs.gain(COMBINED, COVARIATES))}."
         )
-    return [headline, *details, _single_features(result)]
+    return [_headline(result, rivals), *details, _single_features(result)]
 
 
 def _single_features(result: "Screening") -> str:
@@ -73,11 +96,11 @@ def _single_features(result: "Screening") -> str:
     if significant.empty:
         return "No single feature stands out, once the number of features that were tried is allowed for."
     best = significant.iloc[0]
-    meaning = f" ({best['meaning'].rstrip('.')})" if best["meaning"] else ""
+    meaning = f" What it measures in {signals_name(result, best['feature'])}: {best['meaning']}"
     return (
-        f"{counted(len(significant), 'feature')} stand{'s' * (len(significant) == 1)} out, even allowing for the "
-        f"number that were tried. The strongest is {best['feature']}{meaning}, which is {best['direction']} "
-        f"with the outcome (AUC {best['auc']:.2f})."
+        f"{counted(len(significant), 'feature')} stand{'s' * (len(significant) == 1)} out, even allowing "
+        f"for the number that were tried. The strongest, {best['feature']}, is {best['direction']} with "
+        f"the outcome (AUC {best['auc']:.2f}).{meaning if best['meaning'] else ''}"
     )
 
 

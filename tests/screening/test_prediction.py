@@ -1,0 +1,115 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import hcts
+from hcts.errors import HctsError
+from hcts.screening import load_model
+from tests.screening.cohorts import as_labels, planted
+
+# Fitted to a simulated cohort. Every later version must open it, and give the same risks.
+FORMAT_1 = Path(__file__).with_name("simulated_model_format_1.json")
+
+
+@pytest.fixture(scope="module")
+def result(nicu):
+    options = {"patients": nicu / "cohort/patients.csv", "covariates": "birth_weight,site"}
+    return hcts.screen(nicu / "store", nicu / "cohort/deaths.csv", horizon="7d", folds=3, **options)
+
+
+def test_raw_files_a_store_and_an_export_give_the_fitted_risks(result, nicu, tmp_path, run_hcts):
+    result.model.save(tmp_path / "model.json")
+    patients = nicu / "cohort/patients.csv"
+    hcts.export(nicu / "store", tmp_path / "features.parquet")
+    from_store = hcts.predict(tmp_path, nicu / "store", patients=patients)
+    pd.testing.assert_frame_equal(
+        hcts.predict(tmp_path, tmp_path / "features.parquet", patients=patients), from_store
+    )
+
+    inputs, output = nicu / "cohort/recordings", tmp_path / "risks.parquet"
+    assert (
+        run_hcts("predict", tmp_path / "model.json", inputs, "--patients", patients, "-o", output).status == 0
+    )
+    pd.testing.assert_frame_equal(pd.read_parquet(output), from_store, check_exact=True)
+
+    cohort, fitted = result.cohort, result.validation.models[result.main]
+    expected = expit(fitted.logit(cohort.values[:, fitted.chosen], cohort.covariates))
+    np.testing.assert_allclose(from_store["risk"][cohort.rows], expected, rtol=1e-12)
+
+
+def test_later_samples_never_change_an_earlier_risk(result, nicu):
+    model = result.model_of("features")
+    recording = pd.read_parquet(nicu / "cohort/recordings/simulated_001.parquet").assign(patient="new")
+    cut = recording["time"].iloc[900]
+    changed = recording.assign(HR=recording["HR"].where(recording["time"] < cut, 60 + recording.index % 7))
+    before, after = hcts.predict(model, recording), hcts.predict(model, changed)
+    assert (before["risk"] == after["risk"]).tolist() == (before["end"] <= cut).tolist()
+
+
+def test_a_window_without_the_models_signal_has_no_risk(nicu):
+    model = hcts.screen(nicu / "store", nicu / "cohort/died.csv", features="HR__AC_1", folds=3).model
+    recording = pd.read_parquet(nicu / "cohort/recordings/simulated_001.parquet").assign(patient="new")
+    scores = hcts.predict(model, recording.assign(HR=recording["HR"].where(recording.index >= 300)))
+    assert scores["risk"].isna().tolist() == (scores["imputed"] == 1).tolist() == (scores.index == 0).tolist()
+    assert scores["patient_risk"].tolist() == pytest.approx([scores["risk"].mean()] * len(scores))
+    alone = hcts.predict(model, recording.drop(columns="SpO2"))
+    assert alone["risk"][1:].tolist() == scores["risk"][1:].tolist()
+
+
+def test_a_bad_recording_is_named_after_the_rest_are_scored(result, nicu, tmp_path):
+    (tmp_path / "bad.parquet").write_text("not a recording")
+    inputs = [nicu / "cohort/recordings/simulated_001.parquet", tmp_path / "bad.parquet"]
+    with pytest.raises(HctsError, match=r"bad\.parquet"):
+        hcts.predict(result.model_of("features"), inputs, tmp_path / "risks.csv")
+    assert set(pd.read_csv(tmp_path / "risks.csv")["patient"]) == {"simulated_001"}
+
+
+def test_a_model_of_a_plain_table_scores_tables_only(nicu):
+    table, events = planted()
+    model = hcts.screen(table, as_labels(events), folds=3, last="3h").model
+    scores = hcts.predict(model, table)
+    assert scores["risk"].tolist() == model.risk(table).tolist()
+    assert scores["patient_risk"][0] == pytest.approx(scores["risk"][9:12].mean())
+    with pytest.raises(HctsError, match="trained on a table"):
+        hcts.predict(model, nicu / "cohort/recordings")
+
+
+def test_what_the_model_cannot_use_is_refused(result, nicu):
+    patients = pd.read_csv(nicu / "cohort/patients.csv")
+    with pytest.raises(HctsError, match="needs birth_weight, site; give a table"):
+        hcts.predict(result.model, nicu / "store")
+    with pytest.raises(HctsError, match="site holds 'elsewhere'"):
+        hcts.predict(result.model, nicu / "store", patients=patients.assign(site="elsewhere"))
+    with pytest.raises(HctsError, match="window of 5min, but the model was trained with 10min"):
+        hcts.predict(result.model, nicu / "cohort/recordings", patients=patients, window="5min")
+
+
+def test_a_model_of_format_1_opens_and_means_what_it_says():
+    saved, model = json.loads(FORMAT_1.read_text()), load_model(FORMAT_1)
+    steps = {name: values[0] for name, values in saved["feature_preparation"].items()}
+    values = np.clip([0.9, steps["fill"], 5], steps["low"], steps["high"])
+    squashed = 1 / (1 + np.exp((steps["centre"] - values) / steps["scale"]))
+    feature, site_2, _ = (term["coefficient"] for term in saved["terms"])
+    expected = 1 / (1 + np.exp(-saved["intercept"] - feature * squashed - site_2))
+    assert model.risk(pd.DataFrame({"HR__AC_1": [0.9, np.nan, 5], "site": "site_2"})) == pytest.approx(
+        expected
+    )
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        ({"format_version": 2}, "version 2.*upgrade hcts"),
+        ({"format": "hcts sepsis model"}, "not a screening model"),
+        ({"terms": []}, "damaged"),
+        ({"intercept": None}, "damaged"),
+    ],
+)
+def test_other_files_are_refused(tmp_path, change, cause):
+    (tmp_path / "model.json").write_text(json.dumps(json.loads(FORMAT_1.read_text()) | change))
+    with pytest.raises(HctsError, match=cause):
+        load_model(tmp_path)
