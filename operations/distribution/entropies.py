@@ -36,7 +36,7 @@ def histogram_entropy(x: Series, edges: Series) -> float:
 def smoothed_entropy(ordered: Series) -> float | None:
     """The differential entropy of the smoothed density, in nats.
 
-    It is summed at 200 points, from a tenth of the span below the 0.1st percentile to as far above the 99.9th.
+    It is summed at 200 points, which reach a tenth of their span past the quantiles at 0.001 and 0.999.
     """
     low, high = quantile(ordered, 0.001), quantile(ordered, 0.999)
     if not low < high:

@@ -80,7 +80,7 @@ def fit_weibull(x: Series) -> Law:
 
 @operation(min_length=2)
 def fit_gamma(x: Series) -> Law:
-    """The gamma law, whose shape k solves ln k - digamma(k) = ln mean - mean ln; by moments if a value is 0."""
+    """The gamma law, whose shape k solves ln k - digamma(k) = ln mean - mean ln; by moments if any is 0."""
     centre = mean(x)
     shape = centre * centre / variance(x)
     if minimum(x) != 0:
@@ -96,7 +96,7 @@ def fit_gamma(x: Series) -> Law:
 
 @operation(min_length=2)
 def into_unit_interval(x: Series, below: float, above: float) -> Series:
-    """The values mapped into 0 to 1, after widening their range by so many standard deviations at each end."""
+    """The values mapped into 0 to 1, after widening their range by so many SDs at each end."""
     (least, greatest), spread, scaled = extremes(x), standard_deviation(x), np.empty(len(x))
     for i in range(len(x)):
         scaled[i] = (x[i] - least + below * spread) / (greatest - least + (below + above) * spread)

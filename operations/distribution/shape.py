@@ -62,7 +62,7 @@ def pearson_skewness(x: Series, centre: float, factor: float) -> float:
 
 @operation
 def quartile_skewness(ordered: Series) -> Correlation:
-    """Bowley's skewness: how far the median lies below the midpoint of the quartiles, in halves of the IQR."""
+    """Bowley's skewness: how far the median lies below the midpoint of the quartiles, in half IQRs."""
     return 2 * (midhinge(ordered) - median(ordered)) / interquartile_range(ordered)
 
 

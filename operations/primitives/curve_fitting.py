@@ -48,7 +48,7 @@ class _Problem(NamedTuple):
 def _linearise(
     slopes: Matrix, residuals: Series, parameters: Series, lower: Series, upper: Series
 ) -> _Problem:
-    count, n = slopes.shape
+    count, n = len(parameters), len(residuals)
     units, descent, steepness = np.empty(count), np.empty(count), 0.0
     rows, target = np.zeros((count, n + count)), np.zeros(n + count)
     for j in range(count):
@@ -164,11 +164,11 @@ def fit_curve_within(
     count, parameters = len(start), copy(start)
     if count % parameter_count(curve) or len(lower) != count or len(upper) != count:
         raise ValueError("the start and the bounds need a value for each parameter")
-    if len(x) != len(y) or len(y) < count:
+    if len(x) != len(y) or len(y) < max(count, 1):
         return _failure(count, y)
     for j in range(count):
         parameters[j] = min(max(start[j], lower[j]), upper[j])
-    slopes = np.empty((count, len(x)))
+    slopes = np.empty((count + 2, len(x)))
     residuals = curve_residuals(curve, parameters, x, y, slopes)
     error, radius = dot(residuals, residuals), _FIRST_RADIUS
     if not np.isfinite(error):

@@ -7,6 +7,8 @@ import numpy as np
 from hcts.kernels import Matrix, Series, Writable, kernel, operation
 from hcts.kernels.special import exp_in_place
 
+from .transforms import copy
+
 
 class Curve(IntEnum):
     DECAY = 0  # e^(-a x)
@@ -18,7 +20,7 @@ class Curve(IntEnum):
     EXPONENTIAL_PLUS_CONSTANT = 6  # a e^(b x) + c
     KNEE = 7  # a - log10(b + x^c)
     GAUSSIANS = 8  # a e^(-((x - b) / c)^2), summed over triples of parameters
-    SINES = 9  # a sin(b x + c), summed likewise
+    SINES = 9  # a sin(b x + c), summed likewise; x must be evenly spaced
 
 
 @kernel
@@ -28,65 +30,92 @@ def parameter_count(curve: Curve) -> int:
 
 
 @operation
-def _exponents(curve: Curve, x: Series, a: float, b: float, c: float) -> Series:
-    """The exponent in the curve's formula at each x, so that all can be raised at once."""
-    exponents = np.empty(len(x))
-    if curve == Curve.GAUSSIANS:
-        for i in range(len(x)):
-            exponents[i] = -(((x[i] - b) / c) ** 2)
-    else:
-        rate = -a if curve == Curve.DECAY else b
-        for i in range(len(x)):
-            exponents[i] = rate * x[i]
-    return exponents
+def _exponential(x: Series, a: float, b: float, c: float, slopes: Writable[Matrix]) -> Series:
+    values, by_a, by_b, by_c = np.empty(len(x)), slopes[0], slopes[1], slopes[2]
+    for i in range(len(x)):
+        by_a[i] = b * x[i]
+    exp_in_place(by_a)
+    for i in range(len(x)):
+        values[i], by_b[i], by_c[i] = a * by_a[i] + c, a * x[i] * by_a[i], 1.0
+    return values
+
+
+@operation
+def _gaussian(x: Series, a: float, b: float, c: float, slopes: Writable[Matrix]) -> Series:
+    values, by_a, by_b, by_c = np.empty(len(x)), slopes[0], slopes[1], slopes[2]
+    for i in range(len(x)):
+        by_a[i] = -(((x[i] - b) / c) ** 2)
+    exp_in_place(by_a)
+    for i in range(len(x)):
+        values[i] = a * by_a[i]
+        by_b[i] = 2 * values[i] * (x[i] - b) / (c * c)
+        by_c[i] = by_b[i] * (x[i] - b) / c
+    return values
+
+
+@operation
+def _sine(x: Series, a: float, b: float, c: float, slopes: Writable[Matrix]) -> Series:
+    """Each point's phase is the last one's turned by a fixed angle, which is far cheaper than a sine."""
+    values, by_a, by_b, by_c = np.empty(len(x)), slopes[0], slopes[1], slopes[2]
+    first, turn = b * x[0] + c, b * (x[-1] - x[0]) / max(len(x) - 1, 1)
+    phase, rotation = complex(np.cos(first), np.sin(first)), complex(np.cos(turn), np.sin(turn))
+    for i in range(len(x)):
+        values[i], by_a[i] = a * phase.imag, phase.imag
+        by_b[i], by_c[i] = a * x[i] * phase.real, a * phase.real
+        phase *= rotation
+    return values
 
 
 @kernel
-def _at_point(curve: Curve, x: float, a: float, b: float, c: float, e: float) -> tuple[float, ...]:
-    """The value, and the derivatives by a, b and c. `e` is the exponential in the formula, if it has one."""
+def _at_point(curve: Curve, x: float, a: float, b: float, c: float) -> tuple[float, float, float, float]:
+    """The value of one of the other curves, and its derivatives by a, b and c."""
     if curve == Curve.DECAY:
-        return e, -x * e, 0.0, 0.0
-    if curve == Curve.LINE:
-        return a * x + b, x, 1.0, 0.0
+        value = np.exp(-a * x)
+        return value, -x * value, 0.0, 0.0
     if curve == Curve.SATURATION:
-        return a * (1 - e), 1 - e, -a * x * e, 0.0
-    if curve == Curve.POWER:
-        return a * x**b, x**b, a * x**b * np.log(x), 0.0
+        rest = np.exp(b * x)
+        return a * (1 - rest), 1 - rest, -a * x * rest, 0.0
     if curve == Curve.HILL:
         share = x * x / (b + x * x)
         return a * share, share, -a * share / (b + x * x), 0.0
     if curve == Curve.KNEE:
-        rate = -1 / (np.log(10.0) * (b + x**c))
-        return a - np.log10(b + x**c), 1.0, rate, rate * x**c * np.log(x)
+        power = x**c
+        rate = -1 / (np.log(10.0) * (b + power))
+        return a - np.log10(b + power), 1.0, rate, rate * power * np.log(x)
+    if curve == Curve.POWER:
+        power = x**b
+        return a * power, power, a * power * np.log(x), 0.0
+    return a * x + b, x, 1.0, 0.0
+
+
+@operation
+def _term(curve: Curve, x: Series, a: float, b: float, c: float, slopes: Writable[Matrix]) -> Series:
+    """The values of one term. Its derivatives by a, b and c go to the first three rows of `slopes`."""
+    if curve == Curve.EXPONENTIAL or curve == Curve.EXPONENTIAL_PLUS_CONSTANT:
+        return _exponential(x, a, b, c, slopes)
     if curve == Curve.GAUSSIANS:
-        u = (x - b) / c
-        return a * e, e, 2 * a * e * u / c, 2 * a * e * u * u / c
+        return _gaussian(x, a, b, c, slopes)
     if curve == Curve.SINES:
-        sine, cosine = np.sin(b * x + c), np.cos(b * x + c)
-        return a * sine, sine, a * x * cosine, a * cosine
-    return a * e + c, e, a * x * e, 1.0
+        return _sine(x, a, b, c, slopes)
+    values = np.empty(len(x))
+    for i in range(len(x)):
+        values[i], slopes[0, i], slopes[1, i], slopes[2, i] = _at_point(curve, x[i], a, b, c)
+    return values
 
 
 @operation
 def curve_residuals(
     curve: Curve, parameters: Series, x: Series, y: Series, slopes: Writable[Matrix]
 ) -> Series:
-    """y minus the curve at x. Fills a row of `slopes` with the curve's derivative by each parameter."""
-    size, residuals = parameter_count(curve), y.copy()
-    uses_exponential = curve != Curve.SINES and curve != Curve.HILL and curve != Curve.LINE
+    """y minus the curve at x. Fills a row of `slopes` with the curve's derivative by each parameter.
+
+    `slopes` needs two spare rows, which curves of fewer than three parameters write to.
+    """
+    size, residuals = parameter_count(curve), copy(y)
     for first in range(0, len(parameters), size):
-        a = parameters[first]
         b = parameters[first + 1] if size > 1 else 0.0
         c = parameters[first + 2] if size > 2 else 0.0
-        exponentials = _exponents(curve, x, a, b, c)
-        if uses_exponential:
-            exp_in_place(exponentials)
+        values = _term(curve, x, parameters[first], b, c, slopes[first:])
         for i in range(len(x)):
-            value, by_a, by_b, by_c = _at_point(curve, x[i], a, b, c, exponentials[i])
-            residuals[i] -= value
-            slopes[first, i] = by_a
-            if size > 1:
-                slopes[first + 1, i] = by_b
-            if size > 2:
-                slopes[first + 2, i] = by_c
+            residuals[i] -= values[i]
     return residuals
