@@ -6,7 +6,9 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, Share, operation
 
-from .autocorrelation import autocorrelations, decorrelation_time, first_lag_below
+from .autocorrelation import decorrelation_time, first_lag_below
+from .statistics import dot
+from .transforms import centred
 
 
 class Crossing(NamedTuple):
@@ -33,9 +35,13 @@ def level_crossing(correlations: Series, level: float) -> Crossing | None:
 @operation(min_length=2)
 def zero_crossing_time(x: Series) -> NonNegative:
     """The lag, interpolated, at which the autocorrelation first crosses zero."""
-    lag = decorrelation_time(x)
-    crossing = None if lag is None else level_crossing(autocorrelations(x, int(lag)), 0.0)
-    return np.nan if crossing is None else crossing.point
+    found = decorrelation_time(x)
+    if found is None:
+        return np.nan
+    # Only the two lags around the crossing are needed, and not their common scale.
+    lag, deviations = int(found), centred(x)
+    before, after = dot(deviations[lag - 1 :], deviations), dot(deviations[lag:], deviations)
+    return lag + after / (before - after) if after < 0 else float(lag)
 
 
 @operation(min_length=2)
