@@ -11,7 +11,7 @@ from ..primitives.robust_regression import fit_robust_line
 from ..primitives.statistics import extremes, mean, position_of, standard_deviation
 from ..primitives.templates import sample_entropies
 
-_FEWEST_BLOCKS, _FEWEST_SCALES_FOR_SLOPE = 20, 4
+_FEWEST_BLOCKS = 20
 
 
 class MultiscaleEntropy(NamedTuple):
@@ -24,6 +24,11 @@ class MultiscaleEntropy(NamedTuple):
     stdSampEn: NonNegative  # SD over the scales
     cvSampEn: NonNegative  # SD over the scales, divided by the mean
     meanch: float  # mean change from one scale to the next
+    scales: Series  # the scales that have a value
+    entropies: Series  # their values
+
+
+class EntropyTrend(NamedTuple):
     slope: float  # slope of a robust line against scale
     slopeSE: NonNegative  # standard error of that slope
 
@@ -71,10 +76,6 @@ def multiscale_entropy(by_scale: Matrix, first: int, length: int) -> MultiscaleE
         return None
     scales, entropies = scales[:known], entropies[:known]
     least, greatest = extremes(entropies)
-    slope = slope_error = np.nan
-    if known >= _FEWEST_SCALES_FOR_SLOPE:
-        line = fit_robust_line(scales, entropies)
-        slope, slope_error = line.slope, line.slope_error
     return MultiscaleEntropy(
         sampen=curve,
         maxSampEn=greatest,
@@ -85,6 +86,13 @@ def multiscale_entropy(by_scale: Matrix, first: int, length: int) -> MultiscaleE
         stdSampEn=standard_deviation(entropies),
         cvSampEn=standard_deviation(entropies) / mean(entropies),
         meanch=total_change / changes,
-        slope=slope,
-        slopeSE=slope_error,
+        scales=scales,
+        entropies=entropies,
     )
+
+
+@operation(min_length=4)
+def entropy_trend(scales: Series, entropies: Series) -> EntropyTrend:
+    """How sample entropy changes when the series is averaged over longer blocks."""
+    line = fit_robust_line(scales, entropies)
+    return EntropyTrend(slope=line.slope, slopeSE=line.slope_error)

@@ -4,32 +4,36 @@ operations:
     grid: {length: [1, 2], tolerance: [0.1, 0.2]}
     keywords: regularity
 
-  # Tolerances are in SDs of the series. Only the quadratic entropy depends on its units.
-  - name: EN_SampEn_{setting}
-    call: sample_entropy_profile(z, longest, share_of_spread(z, tolerance))
-    grid:
-      setting:
-        2_01: {longest: 2, tolerance: 0.1}
-        2_02: {longest: 2, tolerance: 0.2}
-        3_015: {longest: 3, tolerance: 0.15}
-        3_03: {longest: 3, tolerance: 0.3}
-        4_015: {longest: 4, tolerance: 0.15}
-        4_03: {longest: 4, tolerance: 0.3}
-    outputs: sampen{0..4}=sampen quadSampEn{0..4}=quadratic meanchsampen
-    raw: quadSampEn*
+  - name: EN_SampEn_{longest}_{tolerance}
+    call: sample_entropies(z, longest, tolerance)
+    grid: &settings {longest: 2..5, tolerance: [0.05, 0.1, 0.15, 0.2, 0.3]}
+    outputs: sampen{0..5}
     keywords: regularity
 
-  - name: EN_SampEn_5_{tolerance}
-    call: sample_entropy_profile(z, 5, tolerance)
-    grid: {tolerance: [0.05, 0.1, 0.15, 0.2, 0.3]}
-    outputs: sampen{0..5}=sampen meanchsampen
+  - name: EN_SampEn_{longest}_{tolerance}_meanchsampen
+    call: mean_entropy_change(sample_entropies(z, longest, tolerance))
+    grid: *settings
+    keywords: regularity
+
+  # Only the last term depends on the units, so the raw twins share the entropies of the z-scores.
+  - name: EN_SampEn_{longest}_{tolerance}
+    call: quadratic_entropies(sample_entropies(zscore(x), longest, tolerance), z, tolerance)
+    grid: {longest: 2..4, tolerance: [0.1, 0.15, 0.2, 0.3]}
+    outputs: quadSampEn{0..4}
+    raw: "*"
     keywords: regularity
 
   - name: EN_SampEn_5_{tolerance}_diff1
-    call: sample_entropy_profile(differences(z), 5, tolerance)
-    about: Sample entropy of the steps
+    call: sample_entropies(differences(z), 5, tolerance)
+    about: Sample entropy of the steps, for templates of as many as the name ends in
     grid: {tolerance: [0.1, 0.2]}
-    outputs: sampen{0..5}=sampen meanchsampen
+    outputs: sampen{0..5}
+    keywords: regularity
+
+  - name: EN_SampEn_5_{tolerance}_diff1_meanchsampen
+    call: mean_entropy_change(sample_entropies(differences(z), 5, tolerance))
+    about: The mean change in the sample entropy of the steps, when its templates grow by one
+    grid: {tolerance: [0.1, 0.2]}
     keywords: regularity
 
   - name: EN_PermEn_{order}_{lag}
@@ -46,9 +50,10 @@ operations:
       lag: {1: 1, 2: 2, ac: tau_ac}
     keywords: ordinal
 
-# Lengths beyond the longest of their call, and raw twins that other calls give too.
+# Lengths beyond the longest of their call, and settings whose values other calls give too.
 omit: >
-  *EN_SampEn_2_*n{3,4} *EN_SampEn_3_*n4 raw_EN_SampEn_3_*
+  *EN_SampEn_2_*n{3..5} *EN_SampEn_3_*n{4,5} EN_SampEn_4_*n5
+  *EN_SampEn_2_{005,015,03}_* *EN_SampEn_{3,4}_{005,01,02}_* raw_EN_SampEn_3_*
   EN_PermEn_{4,5}_{3..6}_*
 
 sets:

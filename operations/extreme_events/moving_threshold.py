@@ -8,7 +8,6 @@ from hcts.kernels import NonNegative, Series, Share, operation, sort_in_place
 
 from ..primitives.order import interquartile_range, median
 from ..primitives.statistics import mean, standard_deviation
-from ..primitives.transforms import differences
 
 
 class Barrier(NamedTuple):
@@ -34,20 +33,21 @@ def moving_threshold(magnitudes: Series, jump: float, decay: float) -> Barrier:
     by the factor 1 - decay. Altmann, Hallerberg and Kantz, Physica A 364:435, 2006.
     """
     n = len(magnitudes)
-    heights, jump_times = np.empty(n), np.empty(n)
+    room = np.empty((2, n))
+    heights, waits = room[0], room[1]
     height = heights[0] = 1.0
-    jumps, total_rise = 0, 0.0
+    jumps, last_jump, total_rise = 0, 0, 0.0
     for t in range(1, n):
         if magnitudes[t] > height:
             total_rise += (1 + jump) * magnitudes[t] - height
             height = (1 + jump) * magnitudes[t]
-            jump_times[jumps] = t
+            waits[jumps], last_jump = t - last_jump, t
             jumps += 1
         else:
             height *= 1 - decay
         heights[t] = height
 
-    waits = sort_in_place(differences(jump_times[:jumps]))
+    waits = sort_in_place(waits[1:jumps])
     ordered, mean_height = sort_in_place(heights), mean(heights)
     return Barrier(
         meanq=mean_height,

@@ -62,7 +62,9 @@ def rescaled_walk(x: Series, mass: float, memory: int) -> Series | None:
     """
     if memory < 2:
         return None
-    path, x_tails, path_tails = momentum_walk(x, mass), np.empty((memory, 2)), np.empty((memory, 2))
+    path, x_tails, path_tails = np.empty(len(x)), np.empty((memory, 2)), np.empty((memory, 2))
+    for t, position in enumerate(momentum_walk(x[:memory], mass)):
+        path[t] = position
     # A window is the tail of one block and the head of the next. Nothing is subtracted, so no error builds up.
     for start in range(memory, len(x), memory):
         x_origin = _fill_tail_sums(x[start - memory : start], x_tails)

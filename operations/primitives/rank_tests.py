@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import NonNegative, Series, Share, operation
+from hcts.kernels import NonNegative, Series, Share, kernel, operation
 
 from .probability import normal_two_sided
 
@@ -15,19 +15,18 @@ class AnsariBradley(NamedTuple):
     standardised: float  # that sum, in SDs from its expected value
 
 
-@operation
-def _merged(first: Series, second: Series) -> tuple[Series, Series]:
-    """The sorted values of both, and 1 for each that came from the first."""
-    values = np.empty(len(first) + len(second))
-    from_first, i, j = np.empty(len(values)), 0, 0
-    for rank in range(len(values)):
-        if j == len(second) or (i < len(first) and first[np.uint64(i)] <= second[np.uint64(j)]):
-            values[rank], from_first[rank] = first[np.uint64(i)], 1.0
-            i += 1
-        else:
-            values[rank], from_first[rank] = second[np.uint64(j)], 0.0
-            j += 1
-    return values, from_first
+@kernel
+def _score_sum(count: int, n: int) -> int:
+    """The total score of the lowest `count` of n values."""
+    low, high = min(count, (n + 1) // 2), n - max(count, (n + 1) // 2)
+    return (low * (low + 1) + (n // 2) * (n // 2 + 1) - high * (high + 1)) // 2
+
+
+@kernel
+def _passed(ordered: Series, start: int, value: float) -> int:
+    while start < len(ordered) and not ordered[np.uint64(start)] > value:
+        start += 1
+    return start
 
 
 @operation
@@ -37,19 +36,21 @@ def ansari_bradley_test(first: Series, second: Series) -> AnsariBradley:
     Each value scores its rank from the nearer end of the pooled values, and equal values share their mean
     score. The p-value is from the normal approximation. Ansari and Bradley, Ann Math Stat 31:1174, 1960.
     """
-    values, from_first = _merged(first, second)
-    n = len(values)
-    statistic = squares = tied = tied_scores = tied_first = 0.0
-    for rank in range(n):
-        tied += 1
-        tied_scores += min(rank + 1, n - rank)
-        tied_first += from_first[rank]
-        if rank + 1 == n or values[rank + 1] != values[rank]:
-            score = tied_scores / tied
-            statistic += score * tied_first
-            squares += score * tied_scores
-            tied = tied_scores = tied_first = 0.0
-    mean_score = ((n + 1) // 2) * (n // 2 + 1) / n
+    n, i, j = len(first) + len(second), 0, 0
+    statistic = squares = 0.0
+    while i + j < n:
+        ceiling = second[j] if j < len(second) else np.inf
+        # Most values of the first sample are often untied, and then simply score their rank.
+        while i + 1 < len(first) and first[np.uint64(i)] < min(first[np.uint64(i + 1)], ceiling):
+            score = float(min(i + j + 1, n - i - j))
+            statistic, squares, i = statistic + score, squares + score * score, i + 1
+        value = min(first[i], ceiling) if i < len(first) else ceiling
+        next_i, next_j = _passed(first, i, value), _passed(second, j, value)
+        shared = _score_sum(next_i + next_j, n) - _score_sum(i + j, n)
+        score = shared / (next_i + next_j - i - j)
+        statistic, squares = statistic + score * (next_i - i), squares + score * shared
+        i, j = next_i, next_j
+    mean_score = _score_sum(n, n) / n
     variance = len(first) * len(second) * (squares / n - mean_score * mean_score) / (n - 1)
     standardised = (statistic - len(first) * mean_score) / np.sqrt(variance)
     return AnsariBradley(normal_two_sided(standardised), statistic, standardised)

@@ -4,25 +4,51 @@ import math
 
 import numpy as np
 
-from hcts.kernels import Series, Share, operation
+from hcts.kernels import Series, Share, kernel, operation
 
 from .autocorrelation import autocorrelations
 from .probability import chi_square_tail
 from .statistics import mean
 
+_NEGLIGIBLE = 1e-17
+
+
+@kernel
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1.0) - math.lgamma(k + 1.0) - math.lgamma(n - k + 1.0)
+
 
 @operation
 def _runs_p_value(runs: int, above: int, below: int) -> float:
-    """Twice the smaller tail of the number of runs, when values of two kinds are shuffled."""
-    # Shuffles with k runs of each kind number 2 C(above - 1, k - 1) C(below - 1, k - 1).
-    log_ways = math.lgamma(above + 1.0) + math.lgamma(below + 1.0) - math.lgamma(above + below + 1.0)
-    at_most = at_least = 0.0
-    for k in range(1, min(above, below) + 1):
-        even, odd = 2 * np.exp(log_ways), np.exp(log_ways) * (above + below - 2 * k) / k
-        at_most += even * (2 * k <= runs) + odd * (2 * k + 1 <= runs)
-        at_least += even * (2 * k >= runs) + odd * (2 * k + 1 >= runs)
-        log_ways += np.log((above - k) * (below - k) / (k * k))
-    return min(2 * min(at_most, at_least), 1.0)
+    """Twice the smaller tail of the number of runs, when values of two kinds are shuffled.
+
+    With w = C(above - 1, k - 1) C(below - 1, k - 1), 2 w shuffles have 2k runs and w (n - 2k) / k have 2k + 1.
+    The tail away from the expected number is summed until its terms no longer count.
+    """
+    n, k = above + below, runs // 2
+    w = np.exp(_log_choose(above - 1, k - 1) + _log_choose(below - 1, k - 1) - _log_choose(n, above))
+    too_few = runs <= 1 + 2 * above * below / n
+    tail = observed = w * (n - 2 * k) / k if runs % 2 else 2 * w
+    if too_few == (runs % 2 == 1):
+        tail += 2 * w if too_few else w * (n - 2 * k) / k
+    while w > _NEGLIGIBLE * tail and (k > 1 if too_few else k < min(above, below)):
+        if too_few:
+            k -= 1
+            w *= k * k / ((above - k) * (below - k))
+        else:
+            w *= (above - k) * (below - k) / (k * k)
+            k += 1
+        tail += w * (n / k)
+    return min(2 * tail, 2 * (1 - tail + observed), 1.0)
+
+
+@operation
+def _without(x: Series, value: float) -> Series:
+    kept, count = np.empty(len(x)), 0
+    for i in range(len(x)):
+        kept[count] = x[i]
+        count += x[i] != value
+    return kept[:count]
 
 
 @operation(min_length=2)
@@ -34,12 +60,14 @@ def runs_test(x: Series) -> Share:
     centre = mean(x)
     if not np.isfinite(centre):
         return np.nan
-    runs = above = below = previous = 0
+    above = below = 0
     for i in range(len(x)):
-        side = int(x[i] > centre) - int(x[i] < centre)
-        if side:
-            runs += side != previous
-            above, below, previous = above + (side > 0), below + (side < 0), side
+        above += x[i] > centre
+        below += x[i] < centre
+    kept = x if above + below == len(x) else _without(x, centre)
+    following, runs = kept[1:], 1
+    for i in range(len(following)):
+        runs += (following[i] > centre) != (kept[i] > centre)
     return _runs_p_value(runs, above, below) if above and below else 1.0
 
 

@@ -5,7 +5,7 @@ that matches sample i. Templates match where rows i, i + 1, ... have bits along 
 AND extend 64 comparisons at once. Time grows as n^2 / 64 and memory as n.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -115,9 +115,10 @@ def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable
 
 
 @operation(min_length=2, max_length=_LONGEST_SERIES)
-def sample_entropies(x: Series, longest: int, tolerance: float) -> Series:
-    """Sample entropy for each template length m from 0 to `longest`, which is at most 32.
+def sample_entropies(x: Series, longest: int, tolerance: float) -> Annotated[Series, (0.0, np.inf)]:
+    """Sample entropy: how rarely stretches that match for m samples go on matching for one more.
 
+    There is a value for each m from 0 to `longest`, which is at most 32.
     SampEn(m) = ln(B / A). B counts the pairs of templates of m samples that match and that both have a next
     sample; A counts those that still match with it. Samples match if they differ by strictly less than the
     tolerance, and no template is paired with itself. NaN if A is 0.
