@@ -37,7 +37,7 @@ operations:
     keywords: regularity
 
   - name: EN_PermEn_{order}_{lag}
-    call: permutation_entropy(raw, order, lag)
+    call: permutation_entropy(x, order, lag)
     grid:
       order: 2..5
       lag: {1: 1, 2: 2, 3: 3, 4: 4, 5: 5, 6: 6, ac: tau_ac}

@@ -1,13 +1,15 @@
-"""Ordinal patterns: the order of a few samples, `lag` apart. Of two equal samples, the earlier ranks lower."""
+"""Ordinal patterns: the order of a few samples, `lag` apart. Of two equal ones, the earlier ranks lower."""
 
 import numpy as np
 
-from hcts.kernels import Integers, Series, Share, Shares, kernel, operation
+from hcts.kernels import BitMatrix, Bits, Integers, Series, Share, Shares, Writable, kernel, operation, popcount
 
 from .statistics import shannon_entropy
 from .symbols import code_counts, count_shares
 
 _FEWEST_PATTERNS = 5
+# Beyond this there are so many patterns that a histogram is faster.
+_HIGHEST_ORDER_BY_BITS = 4
 
 
 @kernel
@@ -35,23 +37,53 @@ def ordinal_codes(x: Series, order: int, lag: int) -> Integers:
 
 
 @operation
-def _short_pattern_counts(x: Series, order: int, lag: int) -> Integers:
-    """Patterns of two or three samples follow from a few sums, which vectorise as a histogram cannot."""
-    middle, last = x[lag:], x[(order - 1) * lag :]
-    first_falls = second_falls = both_fall = ends_lower = starts_highest = 0
-    for i in range(len(last)):
-        first, second, overall = middle[i] < x[i], last[i] < middle[i], last[i] < x[i]
-        first_falls += first
-        second_falls += second
-        both_fall += first & second
-        ends_lower += overall
-        starts_highest += first & overall
+def _falls(x: Series, lag: int) -> Bits:
+    """Bit t is set if x[t + lag] < x[t]. A spare word follows."""
+    bits, later = np.zeros(len(x) // 64 + 2, np.uint64), x[lag:]
+    for word in range((len(later) + 63) // 64):
+        packed = np.uint64(0)
+        for bit in range(min(64, len(later) - 64 * word)):
+            t = np.uint64(64 * word + bit)
+            packed |= np.uint64(later[t] < x[t]) << np.uint64(bit)
+        bits[word] = packed
+    return bits
+
+
+@operation
+def _raise_digit(digits: Writable[BitMatrix], most: int, falls: Bits, offset: int) -> int:
+    """Row v has a bit for each pattern whose digit is v. Move those up whose bit in `falls` is set."""
+    words, shift = falls[offset // 64 :], np.uint64(offset % 64)
+    for value in range(most, 0, -1):
+        for w in range(digits.shape[1]):
+            fell = (words[w] >> shift) | (words[w + 1] << np.uint64(1) << (np.uint64(63) - shift))
+            moving = digits[value - 1, w] & fell
+            digits[value, w] |= moving
+            digits[value - 1, w] ^= moving
+    return most
+
+
+@operation
+def _pattern_counts_by_bits(x: Series, order: int, lag: int) -> Integers:
+    """The counts of `ordinal_codes`, from each digit of 64 patterns at once."""
+    count = len(x) - (order - 1) * lag
+    digits = np.zeros((order - 1, order, (count + 63) // 64), np.uint64)
+    for first in range(order - 1):
+        for w in range(digits.shape[2]):
+            digits[first, 0, w] = ~np.uint64(0) >> np.uint64(max(64 * (w + 1) - count, 0))
+    for distance in range(1, order):
+        falls = _falls(x, distance * lag)
+        for first in range(order - distance):
+            _raise_digit(digits[first], distance, falls, first * lag)
+
     counts = np.empty(_factorial(order), np.int64)
-    counts[0], counts[-1] = len(last) - first_falls - second_falls + both_fall, first_falls
-    if order == 3:
-        counts[2], counts[3] = first_falls - starts_highest, ends_lower - starts_highest
-        counts[1] = second_falls - both_fall - counts[3]
-        counts[4], counts[5] = starts_highest - both_fall, both_fall
+    for code in range(len(counts)):
+        last = digits[order - 2, code % 2]
+        middle = digits[order - 3, code // 2 % 3] if order > 2 else last
+        leading = digits[0, code // 6] if order > 3 else last
+        found = 0
+        for w in range(len(last)):
+            found += popcount(leading[w] & middle[w] & last[w])
+        counts[code] = found
     return counts
 
 
@@ -60,8 +92,8 @@ def ordinal_shares(x: Series, order: int, lag: int) -> Shares | None:
     """The share of each ordinal pattern; undefined if the series holds fewer than five patterns."""
     if order < 2 or lag < 1 or len(x) - (order - 1) * lag < _FEWEST_PATTERNS:
         return None
-    if order <= 3:
-        return count_shares(_short_pattern_counts(x, order, lag))
+    if order <= _HIGHEST_ORDER_BY_BITS:
+        return count_shares(_pattern_counts_by_bits(x, order, lag))
     return count_shares(code_counts(ordinal_codes(x, order, lag), _factorial(order)))
 
 

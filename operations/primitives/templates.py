@@ -33,8 +33,8 @@ class _Neighbourhoods(NamedTuple):
 @operation
 def _neighbourhoods(x: Series, tolerance: float) -> _Neighbourhoods:
     n, order = len(x), sorting_order(x)
-    values, table = np.empty(n), np.empty((5, n), np.int64)
-    level, low, high, lowest, highest = table[0], table[1], table[2], table[3], table[4]
+    values, table = np.empty(n + 1), np.empty((5, n + 1), np.int64)
+    level, low, high, lowest, highest = table[0, :n], table[1], table[2], table[3], table[4]
     count, previous = 0, np.nan
     for rank in range(n):
         sample = np.uint64(order[rank])
@@ -42,12 +42,13 @@ def _neighbourhoods(x: Series, tolerance: float) -> _Neighbourhoods:
         values[np.uint64(count - 1)] = previous = x[sample]
         level[sample] = count - 1
 
-    reach = 0
-    for here in range(count):
-        while reach < count and (reach <= here or values[np.uint64(reach)] - values[here] < tolerance):
-            lowest[np.uint64(reach)] = here
-            reach += 1
-        highest[here] = reach
+    # One walk finds both ends. It steps by arithmetic, since its branches could not be predicted.
+    values[count] = np.inf
+    here, reach = np.uint64(0), np.uint64(0)
+    for _ in range(2 * count):
+        lowest[reach], highest[here] = here, reach
+        within = np.uint64((values[reach] - values[here] < tolerance) | (reach <= here))
+        here, reach = here + _ONE - within, reach + within
     for i in range(n):
         low[i], high[i] = lowest[np.uint64(level[i])], highest[np.uint64(level[i])]
     return _Neighbourhoods(level, low, high, np.empty(count + 1, np.uint64))
