@@ -35,7 +35,7 @@ class EntropyTrend(NamedTuple):
 
 @operation(min_length=_FEWEST_BLOCKS, max_length=100_000)
 def entropies_by_scale(x: Series, first: int, last: int, longest: int, tolerance: float) -> Matrix:
-    """Sample entropy of block means: a row for each template length to `longest`, a column for each block size.
+    """Sample entropy of block means: a row per template length up to `longest`, a column per block size.
 
     Blocks of s samples can start at s offsets. Each entry is the mean over those that give at least 20 blocks
     and a match. Wu et al., Entropy 15:1069, 2013. Time grows as n^2 / 64.

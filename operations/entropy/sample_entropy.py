@@ -11,8 +11,9 @@ from ..primitives.statistics import standard_deviation
 def quadratic_entropies(entropies: Series, x: Series, tolerance: float) -> Series:
     """Quadratic sample entropy, for templates of as many samples as the name ends in.
 
-    It is sample entropy plus ln(2 r), with r the `tolerance` times the SD of x. This turns the chance of a match
-    into a density, so that values at different tolerances compare. Lake, IEEE Trans Biomed Eng 53:21, 2006.
+    It is sample entropy plus ln(2 r), with r the `tolerance` times the SD of x. This turns the chance of a
+    match into a density, so that values at different tolerances compare.
+    Lake, IEEE Trans Biomed Eng 53:21, 2006.
     """
     quadratic, width = np.empty(len(entropies)), 2 * tolerance * standard_deviation(x)
     for m in range(len(entropies)):

@@ -26,7 +26,7 @@ class BlockEntropies(NamedTuple):
 def block_entropy(x: Series, ordered: Series, kinds: int, length: int) -> NonNegative:
     """The Shannon entropy of words of equally common symbols, in nats per symbol.
 
-    Symbol k starts at the value with k n / kinds others before it, so here a value on a cut gets the upper one.
+    Symbol k starts at the value with k n / kinds others before it, so a value on a cut gets the upper one.
     Small, Applied Nonlinear Time Series Analysis, 2005.
     """
     if len(ordered) < max(length, 1):
@@ -59,7 +59,7 @@ def block_entropies(x: Series, ordered: Series, alphabets: Integers, lengths: In
 
 @operation
 def shuffled_order(x: Series, shuffled: Integers) -> Integers:
-    """The indices that sort x. Equal values take their order from a permutation of at least as many indices."""
+    """The indices that sort x. Equal values take their order from a permutation, which may be longer."""
     values, positions, count = np.empty(len(x)), np.empty(len(x), np.int64), 0
     for position in shuffled:
         if position < len(x) and count < len(x):
@@ -85,12 +85,13 @@ def lempel_ziv_complexity(symbols: Integers) -> NonNegative:
     """Lempel-Ziv complexity: how many new phrases it takes to spell the series, against random symbols.
 
     A phrase grows until it has not occurred before. With c phrases complete before the last of n symbols of k
-    kinds, this is c ln n / (n ln k). Lempel and Ziv, IEEE Trans Inf Theory 22:75, 1976. Time grows as n^2 / 64.
+    kinds, this is c ln n / (n ln k). Lempel and Ziv, IEEE Trans Inf Theory 22:75, 1976.
+    Time grows as n^2 / 64.
     """
     n, kinds = len(symbols), 1
     for t in range(n):
         kinds = max(kinds, symbols[t] + 1)
-    # Bit t of `seen[s]` says that symbol s stood at t; that of `ends`, that the phrase so far has ended there.
+    # Bit t of `seen[s]` says that symbol s stood at t; that of `ends`, that the phrase so far ended there.
     seen, ends = np.zeros((kinds, n // 64 + 1), np.uint64), np.zeros(n // 64 + 1, np.uint64)
     phrases, fresh = 0, ~np.uint64(0)
     for t in range(n - 1):

@@ -101,6 +101,6 @@ def walker_errors(path: Series, x: Series) -> WalkerErrors:
 
 @operation
 def density_distance(first: Series, second: Series) -> NonNegative:
-    """The difference between the smoothed densities of two sorted samples, summed over 200 points across both."""
+    """The gap between the smoothed densities of two sorted samples, summed over 200 points across both."""
     points = evenly_spaced(min(first[0], second[0]), max(first[-1], second[-1]), _DENSITY_POINTS)
     return _total_distance(kernel_density(first, points), kernel_density(second, points))

@@ -39,7 +39,7 @@ def momentum_walk(x: Series, mass: float) -> Series:
 
 @operation
 def _fill_tail_sums(block: Series, tails: Writable[Matrix]) -> float:
-    """Row k gets the sum and the sum of squares of block[k:], measured from the last value, which is returned."""
+    """Row k gets the sum and sum of squares of block[k:], measured from the last value, which is returned."""
     summed = squared = 0.0
     for k in range(len(block) - 1, -1, -1):
         summed += block[k] - block[-1]
@@ -55,7 +55,7 @@ def _scatter(summed: float, squared: float, count: int) -> float:
 
 @operation(min_length=3)
 def rescaled_walk(x: Series, mass: float, memory: int) -> Series | None:
-    """A walker with momentum, whose position is scaled at each step to give it the local spread of the series.
+    """A walker with momentum, whose position is scaled at each step towards the local spread of the series.
 
     The factor is the SD of the series over that of the walker, both over the present and `memory` earlier
     samples. Undefined if both have stood still for so long.
@@ -65,7 +65,7 @@ def rescaled_walk(x: Series, mass: float, memory: int) -> Series | None:
     path, x_tails, path_tails = np.empty(len(x)), np.empty((memory, 2)), np.empty((memory, 2))
     for t, position in enumerate(momentum_walk(x[:memory], mass)):
         path[t] = position
-    # A window is the tail of one block and the head of the next. Nothing is subtracted, so no error builds up.
+    # A window is the tail of one block and the head of the next: with nothing subtracted, no error grows.
     for start in range(memory, len(x), memory):
         x_origin = _fill_tail_sums(x[start - memory : start], x_tails)
         origin = _fill_tail_sums(path[start - memory : start], path_tails)

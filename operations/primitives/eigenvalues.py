@@ -41,7 +41,7 @@ def _hessenberg(matrix: Matrix) -> Writable[Matrix]:
 
 @operation(reorder=True)
 def _francis_sweep(h: Writable[Matrix], low: int, high: int, trace: float, determinant: float) -> int:
-    """One QR step on rows and columns `low` to `high`, shifted by the two roots of this trace and determinant."""
+    """One QR step on rows and columns `low` to `high`, with two shifts given by trace and determinant."""
     corner, below = h[low, low], h[low + 1, low]
     x = corner * (corner - trace) + determinant + h[low, low + 1] * below
     y = below * (corner + h[low + 1, low + 1] - trace)
@@ -79,7 +79,7 @@ def _eigenvalue_pair(a: float, b: float, c: float, d: float) -> tuple[complex, c
 
 @operation
 def eigenvalues(matrix: Matrix) -> Complexes:
-    """The eigenvalues of a real square matrix, in no order; NaN for any that the QR iteration fails to find."""
+    """The eigenvalues of a real square matrix, in no order; NaN for any that QR iteration fails to find."""
     h, entries = _hessenberg(matrix), matrix.ravel()
     negligible = _EPSILON * np.sqrt(dot(entries, entries))
     values = np.empty(len(h), np.complex128)

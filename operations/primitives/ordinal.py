@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from hcts.kernels import BitMatrix, Bits, Integers, Series, Share, Shares, Writable, kernel, operation, popcount
+from hcts.kernels import (
+    BitMatrix,
+    Bits,
+    Integers,
+    Series,
+    Share,
+    Shares,
+    Writable,
+    kernel,
+    operation,
+    popcount,
+)
 
 from .statistics import shannon_entropy
 from .symbols import code_counts, count_shares

@@ -37,7 +37,7 @@ def resampling_filter(up: int, down: int) -> Series:
 
 @operation(reorder=True)
 def resample(x: Series, up: int, down: int, taps: Series) -> Series:
-    """The series at up / down times its rate, with zeros beyond its ends, as SciPy's `resample_poly` gives it.
+    """The series at up / down times its rate, with zeros beyond its ends, as from SciPy's `resample_poly`.
 
     `taps` is `resampling_filter(up, down)`. Only the outputs that are kept are computed.
     """
@@ -57,7 +57,8 @@ def resample(x: Series, up: int, down: int, taps: Series) -> Series:
 def downsample(x: Series, factor: int, taps: Series) -> Series:
     """One smoothed value for every `factor` samples, less the mean; the series as it is if `factor` is 1.
 
-    Without its mean, the series is not pulled towards zero at its ends. `taps` is `resampling_filter(1, factor)`.
+    Without its mean, the series is not pulled towards zero at its ends.
+    `taps` is `resampling_filter(1, factor)`.
     """
     return resample(centred(x), 1, factor, taps) if factor > 1 else copy(x)
 

@@ -22,8 +22,8 @@ def _log_choose(n: int, k: int) -> float:
 def _runs_p_value(runs: int, above: int, below: int) -> float:
     """Twice the smaller tail of the number of runs, when values of two kinds are shuffled.
 
-    With w = C(above - 1, k - 1) C(below - 1, k - 1), 2 w shuffles have 2k runs and w (n - 2k) / k have 2k + 1.
-    The tail away from the expected number is summed until its terms no longer count.
+    With w = C(above - 1, k - 1) C(below - 1, k - 1), 2 w shuffles have 2k runs and w (n - 2k) / k have
+    2k + 1. The tail away from the expected number is summed until its terms no longer count.
     """
     n, k = above + below, runs // 2
     w = np.exp(_log_choose(above - 1, k - 1) + _log_choose(below - 1, k - 1) - _log_choose(n, above))

@@ -97,8 +97,8 @@ def _bits_from(position: int) -> np.uint64:
 def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable[Series]) -> int:
     """Add the matches of the templates that start in the strip's first `width` samples with earlier ones.
 
-    counts[2k] is for templates of k + 1 samples, and counts[2k + 1] for those among them that reach the end of
-    the series, `left` samples after the strip's start.
+    counts[2k] is for templates of k + 1 samples, and counts[2k + 1] for those among them that reach the end
+    of the series, `left` samples after the strip's start.
     """
     alive, own = np.empty(min(start + width, len(rows)), np.uint64), ~_bits_from(width)
     for i in range(len(alive)):
@@ -161,8 +161,8 @@ def approximate_entropy(x: Series, length: int, tolerance: float) -> float:
     """Approximate entropy: how much rarer matching stretches become when they grow by one sample.
 
     ApEn = F(m) - F(m + 1), where F(m) is the mean over templates of m samples of the logarithm of the share
-    of templates that match. Unlike in sample entropy, a template matches itself, and a difference equal to the
-    tolerance is a match. Pincus, PNAS 88:2297, 1991.
+    of templates that match. Unlike in sample entropy, a template matches itself, and a difference equal to
+    the tolerance is a match. Pincus, PNAS 88:2297, 1991.
     """
     n = len(x)
     if not 0 < length < min(n, _STRIP // 2):

@@ -16,7 +16,7 @@ from .transitions import transition_matrix, transition_modes, transition_statist
 
 
 class AlphabetCurves(NamedTuple):
-    """Statistics of the matrix, as `Transitions` and `TransitionModes` name them, for each size of alphabet."""
+    """Statistics of the matrix, named as in `Transitions` and `TransitionModes`, by size of alphabet."""
 
     sizes: Series
     meandiag: Series

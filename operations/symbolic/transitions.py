@@ -66,7 +66,7 @@ def _centred_columns(matrix: Matrix) -> Matrix:
 def transition_statistics(symbols: Integers, matrix: Matrix) -> Transitions:
     """How the series moves between a few levels from one sample to the next.
 
-    The divergence leaves out pairs of symbols that are seen in only one direction. The entropy is in nats, with
+    The divergence leaves out pairs of symbols seen in only one direction. The entropy is in nats, with
     the Miller-Madow correction (transitions seen - symbols seen) / (2 steps).
     """
     kinds, centred = len(matrix), _centred_columns(matrix)

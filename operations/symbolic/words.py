@@ -48,7 +48,7 @@ def _corrected_entropy(shares: Series, symbols: int, kinds: int, length: int) ->
 def word_shares(symbols: Integers, kinds: int, fewest: int = 1) -> Words | None:
     """How often each word of one to four symbols occurs.
 
-    Words overlap, and are listed in alphabetical order. Entropies are in nats, with the Miller-Madow correction
+    Words overlap, and are listed alphabetically. Entropies are in nats, with the Miller-Madow correction
     df / (2 words). As the cuts fix each position's shares, df = words seen - 1 - length (kinds - 1), or 0.
     Undefined for a series of under `fewest` symbols.
     """
@@ -76,7 +76,7 @@ def word_shares(symbols: Integers, kinds: int, fewest: int = 1) -> Words | None:
 def tied_steps(x: Series) -> Share:
     """The share of steps in which the value does not change.
 
-    A tie is not a rise, so this shows how far the monitor's resolution limits the share of successive increases.
+    A tie is not a rise, so this shows how far the monitor's resolution limits successive increases.
     """
     following, ties = x[1:], 0
     for i in range(len(following)):
