@@ -14,6 +14,9 @@ let:
   acf: autocorrelation_function(z)
   tau_ac: decorrelation_time(z)
   tau_mi: information_time(z)
+  z7: seven_digits(z)  # as hctsa hands it to TISEAN
+  dimension_ac: unfolding_dimension(false_neighbours(z7, tau_ac).shares, 0.4)
+  dimension_mi: unfolding_dimension(false_neighbours(z7, tau_mi).shares, 0.4)
 
 # Sets that span families. `nicu` and `catch22` are declared entry by entry.
 sets:

@@ -1,0 +1,107 @@
+"""Distances and neighbours among the points of a delay embedding, which has one point to a column.
+
+Points at most `theiler` samples apart are close merely because the path is continuous, so they are never
+neighbours (Theiler, Phys. Rev. A 34:2427, 1986). Searches compare all pairs, which beats a tree on a
+window's few hundred points; their time grows as n^2, so callers declare a `max_length`.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import IntegerMatrix, Integers, Matrix, Series, Writable, operation
+
+
+class Norm(IntEnum):
+    EUCLIDEAN = 0
+    SQUARED = 1  # the Euclidean distance before its root is taken
+    MAXIMUM = 2
+
+
+class Neighbours(NamedTuple):
+    indices: IntegerMatrix  # a row for each point, nearest first
+    distances: Matrix
+
+
+@operation
+def point_distances(source: Matrix, index: int, points: Matrix, norm: Norm) -> Series:
+    """The distance from one point of `source` to each of `points`."""
+    distances = np.zeros(points.shape[1])
+    for axis in range(points.shape[0]):
+        centre, coordinate = source[axis, index], points[axis]
+        if norm == Norm.MAXIMUM:
+            for j in range(len(distances)):
+                gap = abs(coordinate[j] - centre)
+                distances[j] = gap if gap > distances[j] else distances[j]
+        else:
+            for j in range(len(distances)):
+                distances[j] += (coordinate[j] - centre) * (coordinate[j] - centre)
+    if norm == Norm.EUCLIDEAN:
+        for j in range(len(distances)):
+            distances[j] = np.sqrt(distances[j])
+    return distances
+
+
+@operation
+def neighbour_distances(points: Matrix, index: int, theiler: int, norm: Norm) -> Series:
+    """The distance from one point to each; infinite within its Theiler window (none if that is -1)."""
+    distances = point_distances(points, index, points, norm)
+    for j in range(max(index - theiler, 0), min(index + theiler + 1, len(distances))):
+        distances[j] = np.inf
+    return distances
+
+
+@operation
+def nearest_neighbours(points: Matrix, count: int, theiler: int, norm: Norm) -> Neighbours | None:
+    """Each point's nearest neighbours, the earlier first among equals; undefined if a point has too few."""
+    size = points.shape[1]
+    if not 1 <= count < size:
+        return None
+    indices, nearest = np.zeros((size, count), np.int64), np.full((size, count), np.inf)
+    for i in range(size):
+        distances = neighbour_distances(points, i, theiler, Norm.SQUARED if norm == Norm.EUCLIDEAN else norm)
+        best, chosen, worst = nearest[i], indices[i], np.inf
+        for j in range(size):
+            if distances[j] < worst:
+                place = count - 1
+                while place > 0 and best[place - 1] > distances[j]:
+                    best[place], chosen[place] = best[place - 1], chosen[place - 1]
+                    place -= 1
+                best[place], chosen[place] = distances[j], j
+                worst = best[count - 1]
+        if worst == np.inf:
+            return None
+        if norm == Norm.EUCLIDEAN:
+            for place in range(count):
+                best[place] = np.sqrt(best[place])
+    return Neighbours(indices, nearest)
+
+
+@operation
+def enlist_neighbours(
+    times: Integers, time: int, theiler: int, members: Writable[Integers], distances: Writable[Series]
+) -> int:
+    """Start a search: list the places in `times` outside the Theiler window of `time`, and count them."""
+    count = 0
+    for j in range(len(times)):
+        members[np.uint64(count)], distances[j] = j, 0.0
+        count += abs(times[j] - time) > theiler
+    return count
+
+
+@operation
+def narrow_neighbours(
+    coordinate: Series, centre: float, radius: float, members: Writable[Integers], distances: Writable[Series]
+) -> int:
+    """Add an axis to a search in the maximum norm: move those still in reach to the front, and count them.
+
+    Distances only grow with the dimension, so one shrinking list serves all dimensions in turn.
+    """
+    count = 0
+    for j in range(len(members)):
+        member, gap = members[j], abs(coordinate[np.uint64(members[j])] - centre)
+        distance = gap if gap > distances[j] else distances[j]
+        members[np.uint64(count)], distances[np.uint64(count)] = member, distance
+        count += distance <= radius
+    return count

@@ -1,0 +1,88 @@
+"""Conventions of TISEAN (Hegger, Kantz and Schreiber, Chaos 9:413, 1999) that decide hctsa's values.
+
+hctsa exchanges numbers with it as text of seven digits. On whole-numbered vital signs, that rounding and
+the order of its search settle which of many equally near points is the nearest.
+"""
+
+import numpy as np
+
+from hcts.kernels import Integers, Series, operation
+
+from .statistics import extremes
+
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+
+
+@operation
+def round_significant(value: float, digits: int = 7) -> float:
+    """The value as it reads when printed with so many significant digits; as it is if huge or minute."""
+    if not 1e-15 < abs(value) < _POWERS_OF_TEN[digits]:
+        return value
+    scale = _POWERS_OF_TEN[max(digits - 1 - int(np.floor(np.log10(abs(value)))), 0)]
+    return np.rint(value * scale) / scale
+
+
+@operation
+def seven_digits(x: Series) -> Series:
+    """The values, rounded to seven significant digits."""
+    rounded = np.empty(len(x))
+    for i in range(len(x)):
+        rounded[i] = round_significant(x[i], 7)
+    return rounded
+
+
+@operation
+def unit_interval(x: Series) -> Series:
+    """The values, moved and stretched to run from 0 to 1; NaN if they are all equal."""
+    least, greatest = extremes(x)
+    scaled = np.empty(len(x))
+    for i in range(len(x)):
+        scaled[i] = (x[i] - least) / (greatest - least)
+    return scaled
+
+
+@operation
+def first_on_grid(
+    x: Series, span: int, members: Integers, distances: Series, nearest: float, cell: float
+) -> int:
+    """Which of the members at the distance `nearest` a box-assisted search meets first.
+
+    The points (x[t], x[t + span]) lie on a grid of square cells. The lowest column wins, then the lowest
+    row, then the last member.
+    """
+    chosen, lowest = -1, (np.inf, np.inf)
+    for j in range(len(members)):
+        if distances[j] == nearest:
+            place = (np.floor(x[members[j]] / cell), np.floor(x[members[j] + span] / cell))
+            if place <= lowest:
+                chosen, lowest = members[j], place
+    return chosen
+
+
+@operation
+def least_positive(distances: Series) -> float:
+    """The least distance that is not zero; infinity if there is none."""
+    # As unsigned integers, the bits keep their order and vectorise; taking 1 away makes zero the greatest.
+    bits, one = distances.view(np.uint64), np.uint64(1)
+    least = np.float64(np.inf).view(np.uint64) - one
+    for j in range(len(bits)):
+        least = min(least, bits[j] - one)
+    return np.uint64(least + one).view(np.float64)
+
+
+@operation
+def widening_radii(first: float, factor: float, reach: float) -> Series:
+    """The radii that a search tries in turn, each `factor` times the last, until one is beyond `reach`."""
+    radii = np.full(int(np.log(reach / first) / np.log(factor)) + 2, first)
+    for i in range(1, len(radii)):
+        radii[i] = radii[i - 1] * factor
+    return radii
+
+
+@operation
+def first_radius_reaching(radii: Series, distance: float) -> float:
+    """The first of the ascending radii that is at least the distance, or else the last."""
+    short = 0
+    for i in range(len(radii) - 1):
+        short += radii[i] < distance
+    return radii[short]
