@@ -36,7 +36,7 @@ operations:
     keywords: complexity
 
   - name: EN_rpde_3_{lag}
-    call: recurrence_periods(delay_embedding(z, lag, 3), 0.12)
+    call: recurrence_periods(z, lag, 3, 0.12)
     grid:
       lag: {1: 1, ac: tau_ac}
     keywords: recurrence

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Integers, Matrix, NonNegative, Share, operation
+from hcts.kernels import Integers, Matrix, NonNegative, Series, Share, operation
 
+from ..primitives.embedding import delay_coordinates
 from ..primitives.statistics import maximum, shannon_entropy
 from ..primitives.symbols import count_shares
 
@@ -49,14 +50,15 @@ def _return_periods(points: Matrix, radius: float) -> Integers:
     return counts
 
 
-@operation
-def recurrence_periods(points: Matrix, radius: float) -> RecurrencePeriods | None:
+@operation(min_length=2, max_length=60_000)
+def recurrence_periods(x: Series, lag: int, dimension: int, radius: float) -> RecurrencePeriods | None:
     """Recurrence period density entropy: how irregular the times are at which the series returns to a state.
 
-    Little et al., Biomed Eng Online 6:23, 2007. Time can grow as n^2, so over 60,000 points are declined.
+    Little et al., Biomed Eng Online 6:23, 2007. Time can grow as n^2.
     """
+    points = delay_coordinates(x, lag, dimension)
     n = points.shape[1]
-    if not 1 < n <= 60_000:
+    if n < 2:
         return None
     shares, seen = count_shares(_return_periods(points, radius)), 0
     for period in range(n):

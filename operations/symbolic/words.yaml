@@ -8,11 +8,21 @@ let:
   central: symbols_between(raw, quantile(sort(raw), 0.25), quantile(sort(raw), 0.75))
 
 operations:
-  - name: SB_MotifTwo_{series}
-    call: word_shares(symbols_above(differences(series), 0), 2, fewest=5)
-    about: Words of steps that rise (u) or do not (d)
-    grid:
-      series: {diff: raw, diff_ac: slow}
+  - name: SB_MotifTwo_diff_uu
+    call: word_shares(rises, 2, fewest=5).pairs[3]
+    about: Successive increases, two strict rises in a row
+    keywords: motifs
+
+  - name: SB_MotifTwo_diff
+    call: word_shares(rises, 2, fewest=5)
+    about: &steps Words of steps that rise (u) or do not (d)
+    outputs: >
+      {d,u}=singles {dd,du,ud}=pairs {d,u}{d,u}{d,u}=triples {d,u}{d,u}{d,u}{d,u}=quadruples h hh hhh hhhh
+    keywords: motifs
+
+  - name: SB_MotifTwo_diff_ac
+    call: word_shares(symbols_above(differences(slow), 0), 2, fewest=5)
+    about: *steps
     outputs: &binary >
       {d,u}=singles {d,u}{d,u}=pairs {d,u}{d,u}{d,u}=triples {d,u}{d,u}{d,u}{d,u}=quadruples h hh hhh hhhh
     keywords: motifs
