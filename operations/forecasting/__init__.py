@@ -1,0 +1,1 @@
+"""How well simple rules forecast the next sample."""

@@ -1,0 +1,69 @@
+let:
+  spans: errors_over_spans(z, 10)
+  smoothing: exponential_smoothing(z, 0.5)
+
+operations:
+  - name: FC_LocalSimple_{rule}
+    call: analyse_residuals(rule, zero_crossing_time(raw))
+    about: The errors of forecasting each sample by the mean, median or line (lfit) of the last few ({rule})
+    grid: &rules
+      rule:
+        mean1: local_trend_errors(z, 1, False)
+        mean2: local_trend_errors(z, 2, False)
+        mean3: local_trend_errors(z, 3, False)
+        mean4: local_trend_errors(z, 4, False)
+        meantau: local_trend_errors(z, tau_ac, False)
+        lfit2: local_trend_errors(z, 2, True)
+        lfit3: local_trend_errors(z, 3, True)
+        lfit4: local_trend_errors(z, 4, True)
+        lfit5: local_trend_errors(z, 5, True)
+        lfittau: local_trend_errors(z, tau_ac, True)
+        median3: local_median_errors(z, 3)
+        median5: local_median_errors(z, 5)
+        median7: local_median_errors(z, 7)
+
+  - name: raw_FC_LocalSimple_{rule}_{size}
+    call: size
+    about: The mean absolute value or the SD ({size}) of a local forecast's errors ({rule}), in the signal's units
+    grid:
+      rule: {mean1: "local_trend_errors(raw, 1, False)", mean3: "local_trend_errors(raw, 3, False)", lfit3: "local_trend_errors(raw, 3, True)"}
+      size: {meanabs: mean(absolute(rule)), stde: standard_deviation(rule)}
+    sets: nicu
+
+  - name: FC_LocalSimple_{rule}_normr2
+    call: fit_gaussians(smoothed_density(sort(rule)).points, smoothed_density(sort(rule)).heights, 1).r2
+    about: How well a bell curve fits the distribution of a local forecast's errors ({rule})
+    grid: *rules
+
+  - name: FC_LoopLocalSimple_mean_{statistic}
+    call: span_trend(statistic)
+    grid: {statistic: {stde: spans.stde, sws: spans.sws, swm: spans.swm, ac1: spans.ac1, ac2: spans.ac2}}
+    outputs: chn meansgndiff stdn
+
+  - name: FC_LoopLocalSimple_mean_stde_{output}_fixed
+    call: span_trend(spans.stde)
+    outputs: peakpos peaksize
+
+  - name: FC_LoopLocalSimple_mean_sws_fexp
+    call: span_decay(spans.sws)
+    about: An exponential fitted to the unsteadiness of the local mean's errors, against its span
+    outputs: a b c adjr2 rmse
+
+  - name: MF_ExpSmoothing_05_best
+    call: smoothing
+    outputs: alphamin_1 p1_1 cup_1 alphamin
+
+  - name: MF_ExpSmoothing_05_best
+    call: analyse_residuals(smoothing.errors, smoothing.series_time)
+    about: The errors of forecasting by exponential smoothing
+
+  - name: MF_ExpSmoothing_05_best
+    call: residual_whiteness(smoothing.errors)
+    about: How far the errors of exponential smoothing are from Gaussian white noise
+
+keywords:
+  residuals: FC_* MF_*
+  smoothing: MF_ExpSmoothing_*
+
+sets:
+  nicu: FC_LocalSimple_{mean1,mean3,lfit3}_* -*_normr2

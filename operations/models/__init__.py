@@ -1,0 +1,1 @@
+"""Fitted models of the series: autoregressive, hidden Markov and Gaussian-process."""
