@@ -79,8 +79,8 @@ def test_no_effect(benchmark, figure, size):
         auc, findings = runs["auc"].mean(), (runs["least_p"] < 0.05).sum()
         figure(
             f"No effect, simulated, outcomes as {kind}",
-            f"mean AUC {auc:.3f} (nuisance model {runs['nuisance_auc'].mean():.2f}); {findings} of {seeds} cohorts "
-            f"show an adjusted p under 0.05 among {runs['features'].max()} features",
+            f"mean AUC {auc:.3f} (nuisance model {runs['nuisance_auc'].mean():.2f}); "
+            f"{findings} of {seeds} cohorts have an adjusted p < 0.05 in {runs['features'].max()} features",
             "0.47 to 0.53; at most 4",
             0.47 <= auc <= 0.53 and findings <= 4,
         )

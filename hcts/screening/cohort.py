@@ -132,7 +132,7 @@ def build_cohort(
     limit = options.max_windows or min(_MOST_VALUES // len(features), _MOST_WINDOWS)
     rows, weight = _sample(state, windows.patient if outcomes.kind == "patients" else None, limit, seed)
     if len(rows) < labelled.sum():
-        state[np.setdiff1d(np.flatnonzero(labelled), rows)] = NOT_SAMPLED
+        _keep_only(state, rows)
         notes.append(
             f"To fit in memory, a random sample of {len(rows):,} of the {labelled.sum():,} labelled windows "
             "was used, weighted to stand for all of them."
@@ -189,13 +189,20 @@ def _label(
 ) -> Labels:
     if windows.clock is None and (outcomes.kind != "patients" or options.span != (None, None)):
         raise HctsError(f"{table.name} has no start or time column, so only whole patients can be labelled.")
-    state, lead = outcomes.label(windows.ids[windows.patient], windows.start, windows.end, windows.clock)
+    patient = pd.Categorical.from_codes(windows.patient, windows.ids)
+    state, lead = outcomes.label(patient, windows.start, windows.end, windows.clock)
     absent = ~windows.ids.isin(outcomes.patients)[windows.patient]
     state[absent] = CONTROL if outcomes.options.absent_are_controls else ABSENT
     state[(state >= CONTROL) & ~windows.within(*options.span)] = OUTSIDE_SPAN
     if options.sample:
-        state[np.setdiff1d(np.flatnonzero(state >= CONTROL), table.daily_sample(seed))] = NOT_SAMPLED
+        _keep_only(state, table.daily_sample(seed))
     return Labels(state, lead)
+
+
+def _keep_only(state: np.ndarray, sample: np.ndarray) -> None:
+    others = state >= CONTROL
+    others[sample] = False
+    state[others] = NOT_SAMPLED
 
 
 def _require_both_classes(table: FeatureTable, outcomes: Outcomes, state: np.ndarray) -> None:

@@ -31,7 +31,9 @@ class Labels(NamedTuple):
 
 def _rows_of_shared_patients(first: ArrayLike, second: ArrayLike) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each patient who is in both arrays, that patient's positions in the one and in the other."""
-    in_first, in_second = (pd.DataFrame({"id": ids}).groupby("id").indices for ids in (first, second))
+    in_first, in_second = (
+        pd.DataFrame({"id": ids}).groupby("id", observed=True).indices for ids in (first, second)
+    )
     return [(in_first[patient], rows) for patient, rows in in_second.items() if patient in in_first]
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from hcts.durations import Duration, format_duration, to_seconds
 from hcts.errors import HctsError
@@ -21,7 +22,8 @@ Kind = Literal["events", "patients", "intervals"]
 _TRUTHS = dict.fromkeys(["1", "true", "yes", "y", "t"], 1.0) | dict.fromkeys(
     ["0", "false", "no", "n", "f"], 0.0
 )
-_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+_COMPARISON = re.compile(r"\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*")
+_OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Outcomes:
             self.table[column], clock, options.time_unit, options.timezone, options.date_order
         ).seconds
 
-    def label(self, patient: pd.Series, start: np.ndarray, end: np.ndarray, clock: Clock | None) -> Labels:
+    def label(self, patient: ArrayLike, start: np.ndarray, end: np.ndarray, clock: Clock | None) -> Labels:
         """The labels of windows, whose times are seconds on `clock`."""
         if self.kind == "events":
             events = self.times("time", clock)
@@ -133,7 +135,8 @@ class Outcomes:
             return "the event"
         column, positive = str(self.columns["label"]), self.options.positive
         if positive is not None:
-            return f"{column} {positive}" if positive.lstrip()[:1] in "<>" else f"{column} = {positive}"
+            comparison = _COMPARISON.fullmatch(str(positive))
+            return " ".join([column, *(comparison.groups() if comparison else ("=", str(positive)))])
         return column if self.options.label_column else "the outcome"
 
 
@@ -211,12 +214,12 @@ def binary_labels(column: pd.Series, positive: str | None = None) -> pd.Series:
     where = f"Column {column.name} of {table_name(column)}"
     text = column.dropna().map(_spelling)
     text = text[text != ""]
-    comparison = re.fullmatch(r"\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*", str(positive))
+    comparison = _COMPARISON.fullmatch(str(positive))
     if comparison:
         numbers = pd.to_numeric(text, errors="coerce")
         if numbers.isna().any():
             raise HctsError(f"{where} holds {text[numbers.isna()].iloc[0]!r}, which is not a number.")
-        labels = _COMPARISONS[comparison[1]](numbers, float(comparison[2]))
+        labels = _OPERATORS[comparison[1]](numbers, float(comparison[2]))
     elif positive is not None:
         labels = text == _spelling(positive)
         if not labels.any():

@@ -1,6 +1,7 @@
 """`screen`: from features and an outcome table to a validated answer."""
 
 import logging
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
@@ -27,6 +28,8 @@ from hcts.screening.validation import (
     Recipe,
     cross_validate,
 )
+from hcts.screening.wording import counted
+from hcts.store.manifest import MANIFEST
 from hcts.tables import TableSource
 
 log = logging.getLogger(__name__)
@@ -89,25 +92,20 @@ def run_study(
     **options: Any,
 ) -> Result:
     """Validate the models of `recipes`, and write a result of this `kind`."""
+    if clusters is not None:
+        if features is not None:
+            raise HctsError("Give either --features or --clusters, whose medoids are the features.")
+        features = read_medoids(clusters)
+        options["k"] = options.get("k") or len(features)
     reading, choosing, procedure = _sort_options(options, [OutcomeOptions, CohortOptions, Procedure])
-    if output is not None and Path(output).is_file():
-        raise HctsError(f"{output} is a file, but the output must be a folder.")
-    if clusters is not None and features is not None:
-        raise HctsError("Give either --features or --clusters, whose medoids are the features.")
     check_naming_authority(naming_authority)
-    settings = _settings(reading, choosing, procedure)
-
-    table = FeatureTable(source, features if clusters is None else read_medoids(clusters))
+    _check_output(output, clusters)
+    settings, table = _settings(reading, choosing, procedure), FeatureTable(source, features)
     cohort = build_cohort(table, outcomes, reading, choosing, procedure.seed)
+    if clusters is not None:
+        cohort.notes.append("The features are the medoids of an earlier clustering, which saw no outcome.")
     outcome = cohort.outcomes.describe(name or cohort.outcomes.default_name)
-    log.info(
-        "Screening %s features on %s patients for %s.",
-        f"{len(cohort.features):,}",
-        f"{len(cohort.ids):,}",
-        outcome,
-    )
-    for group, windows, patients in cohort.accounting.itertuples(index=False):
-        log.info("  %s windows of %s patients are %s", f"{windows:,}", f"{patients:,}", group)
+    _announce(cohort, outcome)
     result = kind(outcome, cohort, cross_validate(cohort, recipes(cohort), procedure), procedure, settings)
     for warning in result.warnings:
         log.warning(warning)
@@ -123,6 +121,25 @@ def run_study(
         )
         log.info("The report is %s.", Path(output) / "report.html")
     return result
+
+
+def _check_output(output: str | Path | None, clusters: str | Path | None) -> None:
+    """Find out before the long part whether the results have somewhere to go."""
+    if output is None:
+        return
+    folder = Path(output).resolve()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        raise HctsError(f"The output must be a folder that can be written, and {existing} is not.")
+    if (existing / MANIFEST).exists() or (clusters is not None and folder == Path(clusters).resolve()):
+        raise HctsError(f"{existing} holds a store or a clustering, so give the results another folder.")
+
+
+def _announce(cohort: Cohort, outcome: str) -> None:
+    sizes = counted(len(cohort.features), "feature"), counted(len(cohort.ids), "patient")
+    log.info("Screening %s on %s for %s.", *sizes, outcome)
+    for group, windows, patients in cohort.accounting.itertuples(index=False):
+        log.info("  %s: %s of %s", group, counted(windows, "window"), counted(patients, "patient"))
 
 
 def _sort_options(options: dict[str, Any], kinds: Iterable[type]) -> list[Any]:

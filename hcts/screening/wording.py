@@ -116,7 +116,7 @@ def warnings(result: "Screening") -> list[str]:
     if nuisance.low > 0.5 and not result.aucs.gain(FEATURES, NUISANCE).low > 0:
         found.append(
             f"The outcome can be told from {nuisance_name(result)} (AUC {nuisance.value:.2f}), "
-            "so the features may reflect how patients were monitored, and not their physiology."
+            "so a feature that predicts it may reflect how patients were monitored, not their physiology."
         )
     tracking = result.ranking.query("in_model and tracks_nuisance != ''")
     found += [

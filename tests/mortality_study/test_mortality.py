@@ -64,3 +64,11 @@ def test_nobody_dies_twice(folder):
     deaths = pd.read_csv(folder / "cohort/deaths.csv")
     with pytest.raises(HctsError, match="more than one time of death"):
         hcts.mortality(folder / "store", pd.concat([deaths, deaths.assign(time=deaths["time"] - DAY)]))
+
+
+def test_a_signal_that_was_never_measured_leaves_its_model_at_chance(folder):
+    table = hcts.open_store(folder / "store").read()
+    table[table.filter(like="SpO2").columns] = np.nan
+    result = hcts.mortality(table, folder / "cohort/deaths.csv", folds=3)
+    assert result.aucs.auc("SpO2_only").value == 0.5
+    assert result.auc == result.aucs.auc("HR_only").value

@@ -32,7 +32,7 @@ def as_labels(events):
 
 
 def no_effect_study(patients, seeds, features, every="1d", **options):
-    """The AUCs and least adjusted p of screens of cohorts in which a fifth die, with records a quarter as long."""
+    """AUCs and least adjusted p in cohorts of which a fifth die, with records a quarter as long."""
     rows = []
     for seed in range(seeds):
         cohort = hcts.simulate(None, patients=patients, mortality=0.2, every=every, effect=0, seed=seed)

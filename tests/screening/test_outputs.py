@@ -78,3 +78,8 @@ def test_the_command_line(nicu, run_hcts, tmp_path):
     refused = run_hcts(*command, "--folds", 30)
     assert refused.status == 1
     assert refused.err.splitlines()[-1].startswith("hcts: Too few patients for 30 folds")
+
+
+def test_results_are_never_written_into_a_store(nicu):
+    with pytest.raises(hcts.HctsError, match="holds a store"):
+        hcts.screen(nicu / "store", nicu / "cohort/died.csv", nicu / "store/results")
