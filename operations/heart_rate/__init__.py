@@ -1,0 +1,1 @@
+"""Classical measures of heart-rate variability, applied to any series."""

@@ -1,0 +1,1 @@
+"""Statistics of short stretches of a series, and how they vary."""

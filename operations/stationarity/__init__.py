@@ -1,0 +1,1 @@
+"""Whether a series keeps its character over time."""
