@@ -194,7 +194,10 @@ def segment_statistics(x: Series, patterns: Integers, draw: SegmentDraw) -> Matr
         for step in range(position - origin, start - origin if near else 0):
             _slide(frame, step, width)
         position = start
-        if not near or frame.products[0] - frame.powers[0] ** 2 / width < _LEAST_VARIANCE_SHARE * frame.powers[3]:
+        if (
+            not near
+            or frame.products[0] - frame.powers[0] ** 2 / width < _LEAST_VARIANCE_SHARE * frame.powers[3]
+        ):
             _restart(frame, x, start, width)
             origin = start
         level, spread, table[2, segment], table[3, segment] = _moments(frame, width)

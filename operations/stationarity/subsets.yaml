@@ -57,4 +57,4 @@ operations:
 omit: raw_*500 raw_*_p01 *500_permen *_p01_permen
 
 sets:
-  nicu: "* -*500 -*_p01"
+  nicu: "* -*500 -*_p01 -SY_LocalGlobal_p50_absmean"
