@@ -116,15 +116,8 @@ def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable
 
 
 @operation(min_length=2, max_length=_LONGEST_SERIES)
-def sample_entropies(x: Series, longest: int, tolerance: float) -> Annotated[Series, (0.0, np.inf)]:
-    """Sample entropy: how rarely stretches that match for m samples go on matching for one more.
-
-    There is a value for each m from 0 to `longest`, which is at most 32.
-    SampEn(m) = ln(B / A). B counts the pairs of templates of m samples that match and that both have a next
-    sample; A counts those that still match with it. Samples match if they differ by strictly less than the
-    tolerance, and no template is paired with itself. NaN if A is 0.
-    Richman and Moorman, Am J Physiol Heart Circ Physiol 278:H2039, 2000.
-    """
+def matching_pairs(x: Series, longest: int, tolerance: float) -> Series:
+    """The counts A and B of `sample_entropies`, in turn, for each template length from 0 to `longest`."""
     n, usable = len(x), 0 <= longest <= _STRIP // 2 and tolerance > 0
     counts, rows = np.zeros(2 * max(longest + 1, 0)), np.empty(n, np.uint64)
     near = _neighbourhoods(x, tolerance) if n > _LONGEST_UNSORTED else None
@@ -140,11 +133,26 @@ def sample_entropies(x: Series, longest: int, tolerance: float) -> Annotated[Ser
         _count_pairs(needed, start, width, n - start, counts)
         start += width
 
-    entropies, extendable = np.empty(len(counts) // 2), n * (n - 1) / 2
-    for m in range(len(entropies)):
-        entropies[m] = np.log(extendable / counts[2 * m]) if counts[2 * m] else np.nan
-        extendable = counts[2 * m] - counts[2 * m + 1]
-    return entropies
+    extendable = n * (n - 1) / 2
+    for m in range(longest + 1):
+        counts[2 * m + 1], extendable = extendable, counts[2 * m] - counts[2 * m + 1]
+    return counts
+
+
+@operation(min_length=2, max_length=_LONGEST_SERIES)
+def sample_entropies(x: Series, longest: int, tolerance: float) -> Annotated[Series, (0.0, np.inf)]:
+    """Sample entropy: how rarely stretches that match for m samples go on matching for one more.
+
+    There is a value for each m from 0 to `longest`, which is at most 32.
+    SampEn(m) = ln(B / A). B counts the pairs of templates of m samples that match and that both have a next
+    sample; A counts those that still match with it. Samples match if they differ by strictly less than the
+    tolerance, and no template is paired with itself. NaN if A is 0.
+    Richman and Moorman, Am J Physiol Heart Circ Physiol 278:H2039, 2000.
+    """
+    counts = matching_pairs(x, longest, tolerance)
+    for m in range(longest + 1):
+        counts[m] = np.log(counts[2 * m + 1] / counts[2 * m]) if counts[2 * m] else np.nan
+    return counts[: len(counts) // 2]
 
 
 @operation(min_length=2, max_length=_LONGEST_SERIES)
