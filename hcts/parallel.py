@@ -95,12 +95,12 @@ class Workers:
         for future in self.ahead(self.submit(function, item, *arguments) for item in items):
             yield future.result()
 
-    def ahead(self, submissions: Iterable[Any], count: int | None = None) -> Iterator[Any]:
-        """Draw on a generator that submits tasks, `count` ahead or far enough to keep the workers busy."""
+    def ahead(self, submissions: Iterable[Any], per_slot: int = 2) -> Iterator[Any]:
+        """Draw on a generator that submits tasks, a few for each slot ahead of the caller."""
         started: deque[Any] = deque()
         for submission in submissions:
             started.append(submission)
-            if len(started) > (count or 2 * self.slots):
+            if len(started) >= per_slot * self.slots:
                 yield started.popleft()
         while started:
             yield started.popleft()

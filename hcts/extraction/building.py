@@ -16,7 +16,7 @@ from hcts.parallel import RunAll
 from hcts.readers import Clock
 from hcts.store.folder import Folder
 from hcts.store.manifest import MANIFEST, Segment, Written, read_columns
-from hcts.store.parts import Block, PartFile, encode
+from hcts.store.parts import Block, PartFile, stage
 from hcts.windows import Batch, Windows
 
 # A step is short, so that threads end together and Ctrl-C is prompt, and its samples stay in the cache.
@@ -61,8 +61,7 @@ def build_part(run_all: RunAll, order: Order, calculator: Calculator, *readings:
     for segments, columns in [(kept, lacking), (new, block.features)]:
         if segments and columns:
             errors = fill_block(run_all, block, segments, windows, calculator.groups(columns)) | errors
-    [encoded] = run_all([partial(encode, block, order.schema, errors)])
-    return encoded.stage(order.folder)
+    return stage(order.folder, block, order.schema, errors, run_all)
 
 
 def fill_block(

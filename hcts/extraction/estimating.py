@@ -20,7 +20,7 @@ from hcts.store.writing import existing_manifest, forget_damaged_parts
 
 _TRIAL_SECONDS = 0.1
 # Of vital signs' features once compressed, and of the footer and page header for each column of a file.
-_BYTES_PER_VALUE, _BYTES_PER_COLUMN = 2.8, 170
+_BYTES_PER_VALUE, _BYTES_PER_COLUMN = 3.0, 170
 _SECONDS_TO_WRITE_A_VALUE = 10e-9
 
 

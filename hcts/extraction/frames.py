@@ -57,7 +57,7 @@ def iter_features(
                 yield len(outcomes), pool.submit_divisible(_frames, calculator, readings)
 
         with progress("Computing", len(cohort.sources)) as advance:
-            for patients, frames in pool.ahead(submissions(), 2):
+            for patients, frames in pool.ahead(submissions()):
                 yield from frames.result()
                 advance(patients)
     for sentence in describe_counts(counts):

@@ -53,7 +53,8 @@ def read_patients(
 ) -> Iterator[tuple[dict[str, Found | str], Any]]:
     """For each few patients in turn, their outcomes and a future for their `Readings`."""
     readings = (pool.submit(_read, task, windowing) for task in _in_tasks(sources))
-    for future, outcomes in pool.ahead((future, pool.submit(_outcomes, future)) for future in readings):
+    paired = ((future, pool.submit(_outcomes, future)) for future in readings)
+    for future, outcomes in pool.ahead(paired, per_slot=1):
         yield outcomes.result(), future
 
 

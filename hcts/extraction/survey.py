@@ -145,7 +145,7 @@ class Survey:
             self.manifest.failures += outcome.record.failures
             self.layout.add(patient, outcome.record)
             is_same = earlier and earlier.version == outcome.record.version
-            self._tally["completed" if is_same else "changed" if earlier else "new"].append(patient)
+            self._tally["lacking values" if is_same else "changed" if earlier else "new"].append(patient)
             return True
         self.manifest.failures.append(outcome)
         # Rows are never given up over an input that cannot be read, since it may be mended.

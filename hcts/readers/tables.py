@@ -15,7 +15,7 @@ from hcts.readers.files import InputFile
 from hcts.readers.layout import unique_names
 from hcts.readers.names import role_of
 
-CHUNK_ROWS = 1 << 20
+CHUNK_ROWS = 1 << 17
 TEXT_SUFFIXES = (".csv", ".tsv", ".psv", ".txt", ".tab")
 PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
 ARROW_SUFFIXES = (".arrow", ".feather", ".ipc", ".arrows")

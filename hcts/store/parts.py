@@ -1,16 +1,20 @@
 """One part of a store: its rows in memory, and its Parquet and missing-reason files."""
 
 import hashlib
+import io
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import IO, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from hcts.errors import HctsError
+from hcts.parallel import RunAll
 from hcts.store.folder import Folder
 from hcts.store.manifest import REASONS, STAGING, Part, Segment, Written
 
@@ -50,13 +54,16 @@ class Block:
         rows = sum(segment.rows for segment in segments)
         times = "datetime64[us]" if pa.types.is_timestamp(time_type) else "float64"
         types = {"start": times, "end": times} | dict.fromkeys(coverage_columns(signals), "float32")
+        # One large allocation goes back to the system when freed; smaller ones would stay with each thread.
+        cells = rows * len(features)
+        memory = np.empty(5 * cells, np.uint8)
         return cls(
             segments,
             features,
             time_type,
             {name: np.empty(rows, dtype) for name, dtype in types.items()},
-            np.empty((rows, len(features)), np.float32, order="F"),
-            np.zeros((rows, len(features)), np.uint8, order="F"),
+            memory[: 4 * cells].view(np.float32).reshape((rows, len(features)), order="F"),
+            memory[4 * cells :].reshape((rows, len(features)), order="F"),
         )
 
     def key_table(self) -> pa.Table:
@@ -88,26 +95,42 @@ def parquet_writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
     )
 
 
-@dataclass
-class EncodedPart:
-    parquet: pa.Buffer
-    reasons: pa.Buffer
-    written: Written
+def stage(folder: Folder, block: Block, schema: str, errors: dict[str, str], run_all: RunAll) -> Written:
+    """Write a part where no reader looks. Only the holder of the store's lock publishes it."""
+    draft = f"{STAGING}/{uuid.uuid4().hex}"
+    # Only the encoding is a step, so that waiting for the disk or the network keeps no core idle.
+    with folder.create(draft) as file:
+        sink = _HashingSink(file)
+        [reasons] = run_all([partial(_encode, block, sink)])
+    sha256, reasons_name = sink.digest.hexdigest(), hashlib.sha256(reasons).hexdigest()
+    folder.write(f"{REASONS}/{reasons_name}", memoryview(reasons))
+    folder.move(draft, f"{STAGING}/{sha256}")
+    return Written(sha256, sink.size, schema, reasons_name, list(block.segments), errors)
 
-    def stage(self, folder: Folder) -> Written:
-        """Write the files where no reader looks. Only the holder of the store's lock publishes them."""
-        folder.write(f"{REASONS}/{self.written.reasons}", memoryview(self.reasons))
-        folder.write(f"{STAGING}/{self.written.sha256}", memoryview(self.parquet))
-        return self.written
+
+class _HashingSink(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.digest, self.size = file, hashlib.sha256(), 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        self.digest.update(content)
+        self.size += len(content)
+        return self._file.write(content)
 
 
-def encode(block: Block, schema: str, errors: dict[str, str]) -> EncodedPart:
-    table, sink = block.to_table(), pa.BufferOutputStream()
-    with parquet_writer(sink, table.schema) as writer:
+def _encode(block: Block, sink: _HashingSink) -> pa.Buffer:
+    """Write the block's Parquet file, and return its reason file."""
+    table = block.to_table()
+    # Without the buffer, each of thousands of pages would wait for the GIL.
+    with (
+        pa.output_stream(sink, buffer_size=1 << 22) as stream,
+        parquet_writer(stream, table.schema) as writer,
+    ):
         writer.write_table(table)
-    parquet, reasons = sink.getvalue(), pa.compress(block.reasons.ravel(order="F"), "zstd")
-    written = Written(_sha256(parquet), parquet.size, schema, _sha256(reasons), list(block.segments), errors)
-    return EncodedPart(parquet, reasons, written)
+    return pa.compress(block.reasons.ravel(order="F"), "zstd")
 
 
 @dataclass(frozen=True)
@@ -175,7 +198,3 @@ class PartFile:
             raise
         except (OSError, pa.ArrowInvalid) as error:
             raise self.damaged(name) from error
-
-
-def _sha256(content: pa.Buffer) -> str:
-    return hashlib.sha256(content).hexdigest()
