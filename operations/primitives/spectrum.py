@@ -43,3 +43,20 @@ def periodogram(x: Series, taper: Series, size: int) -> Series:
     if size % 2 == 0:
         power[-1] /= 2
     return power
+
+
+@operation
+def welch_density(x: Series, taper: Series, size: int) -> Series | None:
+    """The mean periodogram of segments that overlap by half; undefined if x is shorter than the taper.
+
+    Welch, IEEE Transactions on Audio and Electroacoustics 15:70, 1967.
+    """
+    if not 1 <= len(taper) <= len(x):
+        return None
+    stride = len(taper) - len(taper) // 2
+    density, segments = np.zeros(size // 2 + 1), (len(x) - len(taper)) // stride + 1
+    for segment in range(segments):
+        power = periodogram(x[segment * stride :], taper, size)
+        for k in range(len(density)):
+            density[k] += power[k] / segments
+    return density

@@ -1,0 +1,1 @@
+"""How fluctuations grow with the time scale."""

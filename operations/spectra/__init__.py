@@ -1,0 +1,1 @@
+"""Power, phase and coupling by frequency, and periodicity."""

@@ -1,0 +1,1 @@
+"""The series split by both time and scale."""

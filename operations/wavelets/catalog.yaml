@@ -1,0 +1,57 @@
+let:
+  db3: wavelet_decomposition(z, daubechies_filter(3))
+  sym2: wavelet_decomposition(z, daubechies_filter(2))
+  sizes: detail_sizes(detail_magnitudes(db3))
+  db3_transform: wavelet_transform(z, wavelet_filters(cascade_wavelet(daubechies_filter(3)), 32))
+  morlet_transform: wavelet_transform(z, wavelet_filters(morlet_wavelet(5), 32))
+
+operations:
+  - name: WL_DWTCoeff_{parts}_5_{output}_l{level}
+    call: describe_coefficients(parts, level)
+    grid: {parts: [db3, sym2], level: 1..5}
+
+  - name: WL_Coeffs_db3_{level}_wb{percent}m
+    call: share_of_large_details(detail_magnitudes(db3), level, percent)
+    grid:
+      level: {1: 1, 2: 2, 3: 3, 4: 4, 5: 5, max: 0}
+      percent: [90, 75, 50, 25, 10, 1]
+
+  - name: WL_DetailCoeffs_db3_max_{output}_{size}
+    call: across_levels(size)
+    about: The {size} magnitude of the wavelet details at each level
+    grid: {size: {mean: sizes.mean, median: sizes.median, max: sizes.max}}
+
+  - name: WL_DetailCoeffs_db3_max_corrcoef_max_medians
+    call: pearson_correlation(sizes.max, sizes.median)
+    about: Correlation, across levels, of the greatest and the median magnitude of the wavelet details
+
+  - name: WL_scal2frq_db3_max_1
+    call: dominant_level(db3, centre_frequency=0.8)
+
+  - name: WL_cwt_{transform}_32
+    call: coefficient_sizes(transform)
+    outputs: meanC=mean meanabsC=magnitude medianabsC=median maxabsC=greatest maxonmeanC=crest
+    grid: &continuous
+      transform: &transforms {db3: db3_transform, morl: morlet_transform}
+
+  - name: WL_cwt_{transform}_32_pover{percent}
+    call: peak_energy(scalogram(transform), maximum(scalogram(transform)), percent)
+    grid: {transform: *transforms, percent: [99, 98, 95, 90, 80]}
+
+  - name: WL_cwt_{transform}_32
+    call: fit_gamma(scalogram(transform))
+    outputs: gam1=b gam2=a
+    about: The shape (1) or scale (2) of a gamma law fitted to the wavelet energies
+    grid: *continuous
+
+  - name: WL_cwt_{transform}_32
+    call: energy_spread(scalogram(transform), n)
+    outputs: >-
+      maxonmedSC=crest SC_h_fixed=entropy dd_SC_h_fixed=box_entropy stat_2_m_s=variation
+      stat_2_s_m=level_change stat_2_s_s=spread_change
+    grid: *continuous
+
+  - name: WL_cwt_{transform}_32
+    call: energy_over_time(scalogram(transform), n)
+    outputs: max_ssc=max min_ssc=min maxonmed_ssc=maxonmed pcross_maxssc50=crossings std_ssc=std
+    grid: *continuous

@@ -1,0 +1,2 @@
+SC_DFA: [dfa_exponent_every_scale]
+SC_HurstExp: [hurst_exponent]
