@@ -1,9 +1,11 @@
 """Screening at the size of the NICU paper, and the study of cohorts with no effect."""
 
-import resource
+import re
 import subprocess
 import sys
 import time
+from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,12 +19,11 @@ from hcts.screening.ranking import feature_aucs
 from tests.screening.cohorts import as_labels, no_effect_study
 
 DAY = 86400.0
+PAPER, TINY = (130_000, 3555, 5957, 205), (1500, 40, 100, 20)  # windows, features, infants, deaths
 
 
-@pytest.fixture(scope="module")
-def paper(size):
-    """A window a day of 5,957 infants, of whom 205 die. A quarter of the features are full of ties."""
-    rows, columns, patients, deaths = size((130_000, 3555, 5957, 205), (1500, 40, 100, 20))
+def simulated_archive(rows, columns, patients, deaths):
+    """A window a day for each infant. A quarter of the features are tied, and `f1` foretells death."""
     values, patient = related_columns(rows, columns), np.arange(rows) * patients // rows
     start = DAY * pd.Series(patient).groupby(patient).cumcount().to_numpy()
     died = np.arange(patients) % (patients // deaths) == 0
@@ -37,8 +38,8 @@ def paper(size):
     return table, values, y, pd.DataFrame({"patient": range(patients), "time": death})
 
 
-def test_all_aucs(benchmark, figure, paper):
-    _, values, y, _ = paper
+def test_all_aucs(benchmark, figure, size):
+    _, values, y, _ = simulated_archive(*size(PAPER, TINY))
     feature_aucs(values[:, :2], y)
     began = time.process_time()
     aucs = benchmark.pedantic(feature_aucs, (values, y))
@@ -50,19 +51,29 @@ def test_all_aucs(benchmark, figure, paper):
     figure("All AUCs, 130,000 x 3,555", measured, "3 s", seconds <= 3)
 
 
-@pytest.mark.parametrize("kind", ["event times", "labels per patient"])
-def test_nested_screen(benchmark, figure, paper, tmp_path, kind):
-    table, _, _, deaths = paper
+def timed_screen(shape, kind, folder):
+    """The seconds that a screen takes, and the peak memory of its process in GB."""
+    table, _, _, deaths = simulated_archive(*shape)
     outcomes, horizon = (deaths, "7d") if kind == "event times" else (as_labels(deaths), None)
-    began = time.process_time()
-    result = benchmark.pedantic(hcts.screen, (table, outcomes, tmp_path), {"horizon": horizon})
-    seconds, cpu = benchmark.stats["min"], time.process_time() - began
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    assert "HR__f1" in result.model.features
-    measured = f"{seconds:.0f} s ({cpu:.0f} s of CPU) and {peak:.1f} GB, the input table included"
+    began = time.perf_counter()
+    assert "HR__f1" in hcts.screen(table, outcomes, folder, horizon=horizon).model.features
+    # Unlike ru_maxrss, this is not inherited from the parent.
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return time.perf_counter() - began, int(peak[1]) * 1024 / 1e9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
+@pytest.mark.parametrize("kind", ["event times", "labels per patient"])
+def test_nested_screen(benchmark, figure, size, tmp_path, kind):
+    def in_a_new_process(*arguments):
+        with get_context("spawn").Pool(1) as pool:
+            return pool.apply(timed_screen, arguments)
+
+    run = size(in_a_new_process, timed_screen)
+    seconds, peak = benchmark.pedantic(run, (size(PAPER, TINY), kind, tmp_path))
     figure(
         f"Nested screen and report, 130,000 x 3,555, {kind}",
-        measured,
+        f"{seconds:.0f} s and {peak:.1f} GB, the input table included",
         "3 min, 6 GB",
         seconds <= 180 and peak <= 6,
     )

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from hcts.errors import HctsError
 from hcts.extraction import extract
-from hcts.screening import Screening, screen
+from hcts.screening.result import Screening
+from hcts.screening.study import screen
 from hcts.simulation import simulate
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pandas as pd
 
 from hcts.durations import DAY
-from hcts.screening import Screening
 from hcts.screening.metrics import PairedAucs
+from hcts.screening.result import Screening
 from hcts.screening.validation import COMBINED, COVARIATES, FEATURES
 
 if TYPE_CHECKING:

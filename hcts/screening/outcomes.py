@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hcts.durations import Duration, format_duration, to_seconds
+from hcts.durations import DAY, Duration, format_duration, to_seconds
 from hcts.errors import HctsError
 from hcts.readers import Clock
 from hcts.readers.names import listing
@@ -142,7 +142,7 @@ class Outcomes:
 
 def spell_duration(seconds: float) -> str:
     """Such as `7 days`."""
-    count, unit = re.findall(r"(.*\d)(\D+)", format_duration(seconds))[0]
+    count, unit = re.findall(r"(.*\d)(\D+)", "24h" if seconds == DAY else format_duration(seconds))[0]
     word = {"d": "day", "h": "hour", "min": "minute", "s": "second"}[unit]
     return f"{count} {word}{'' if count == '1' else 's'}"
 

@@ -32,11 +32,14 @@ class Preparation:
             if len(measured := np.sort(column[np.isfinite(column)])):
                 places = np.array([tail, 1 - tail, 0.5]) * (len(measured) - 1)
                 limits[:, number] = np.interp(places, np.arange(len(measured)), measured)
+        low, high, median = limits
         if not (squash and x.size):
-            return cls(*limits)
-        sigmoid = RobustSigmoid().fit(np.where(np.isfinite(x), x.clip(limits[0], limits[1]), np.nan))
+            return cls(low, high, median)
+        sigmoid = RobustSigmoid().fit(np.where(np.isfinite(x), x.clip(low, high), np.nan))
         varies = np.isfinite(sigmoid.scale_)
-        return cls(*limits, np.where(varies, sigmoid.center_, limits[2]), np.where(varies, sigmoid.scale_, 1))
+        return cls(
+            low, high, median, np.where(varies, sigmoid.center_, median), np.where(varies, sigmoid.scale_, 1)
+        )
 
     def transform(self, x: ArrayLike) -> np.ndarray:
         x = np.asarray(x, float)

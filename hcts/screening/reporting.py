@@ -61,14 +61,17 @@ def _performance(report: Report, result: Screening) -> None:
     baseline = "" if cohort.baseline.empty else f"The baseline knows only {in_words(cohort.baseline)}. "
     report.section(
         "How well it predicts",
-        "Every figure here is from patients who played no part in choosing or fitting the model that "
-        f"scored them. {baseline}The nuisance model knows no physiology at all, only "
-        f"{in_words(cohort.nuisances)}. Features are of interest only if they beat such simple models.",
+        "Every number here is from patients who played no part in choosing or fitting the model that "
+        f"scored them. {baseline}The nuisance model (“{result.title(NUISANCE)}”) knows no physiology at all, "
+        f"only {in_words(cohort.nuisances)}. Features are of interest only if they beat such simple models.",
         f"{lift.share:.1%} of the {rows} have the outcome. Among the {lift.share:.1%} with the highest risk, "
         f"{lift.ppv:.0%} have it, which is {lift.lift:.1f} times as many as by chance (the lift).",
     )
     keys = list(result.validation.models)
-    table = {"Model": map(result.title, keys), "AUC": [str(result.aucs.auc(key)) for key in keys]}
+    table: dict[str, Any] = {
+        "Model": map(result.title, keys),
+        "AUC": [str(result.aucs.auc(key)) for key in keys],
+    }
     for rival, heading in [(BASELINE, "Gain over the baseline"), (NUISANCE, "Gain over the nuisance model")]:
         if rival in keys:
             table[heading] = [
@@ -176,7 +179,7 @@ def _structure(report: Report, result: Screening) -> None:
     )
     report.figure(
         plots.plot_correlations(result),
-        "Features against features. Each dark block is a group that rises and falls together.",
+        "Up to 300 features against each other. Each dark block is a group that rises and falls together.",
         "Heat map of the correlations between features",
     )
     if len(clusters.medoids) < len(clusters.kept):

@@ -14,6 +14,7 @@ from hcts.screening import wording
 from hcts.screening.cohort import Cohort
 from hcts.screening.metrics import Estimate, Lift, PairedAucs, calibration, lift
 from hcts.screening.model import Model
+from hcts.screening.model_inputs import extraction_of
 from hcts.screening.nuisances import tracked_nuisances
 from hcts.screening.validation import (
     BASELINE,
@@ -146,12 +147,6 @@ class Screening:
             "standard_error": fit.standard_errors,
             "p": fit.p_values,
         }
-        extraction = None
-        if store:
-            extraction = {
-                name: value for name, value in store.settings.items() if name not in ("sample", "seed")
-            }
-            extraction["origin"] %= extraction["step"]  # The same windows, but no date of care.
         return Model(
             outcome=self.outcome,
             features=features,
@@ -160,7 +155,7 @@ class Screening:
             terms=pd.DataFrame(terms),
             feature_preparation=fitted.features,
             covariate_preparation=fitted.covariates,
-            extraction=extraction,
+            extraction=extraction_of(store) if store else None,
             definitions={name: store.describe(name).definition for name in features} if store else {},
             patient_span={end: self.settings[end] for end in ("first", "last")}
             if cohort.per_patient

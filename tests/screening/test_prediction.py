@@ -50,14 +50,18 @@ def test_later_samples_never_change_an_earlier_risk(result, nicu):
     assert (before["risk"] == after["risk"]).tolist() == (before["end"] <= cut).tolist()
 
 
-def test_a_window_without_the_models_signal_has_no_risk(nicu):
-    model = hcts.screen(nicu / "store", nicu / "cohort/died.csv", features="HR__AC_1", folds=3).model
+def test_only_the_models_signals_are_needed_and_windows_without_them_are_left_out(nicu, tmp_path):
+    store = hcts.extract(
+        nicu / "cohort/recordings", tmp_path / "store", features="AC_1", signals="HR,SpO2,PR"
+    )
+    model = hcts.screen(store, nicu / "cohort/died.csv", features="HR__AC_1", baseline="AC_1", folds=3).model
     recording = pd.read_parquet(nicu / "cohort/recordings/simulated_001.parquet").assign(patient="new")
-    scores = hcts.predict(model, recording.assign(HR=recording["HR"].where(recording.index >= 300)))
-    assert scores["risk"].isna().tolist() == (scores["imputed"] == 1).tolist() == (scores.index == 0).tolist()
-    assert scores["patient_risk"].tolist() == pytest.approx([scores["risk"].mean()] * len(scores))
-    alone = hcts.predict(model, recording.drop(columns="SpO2"))
-    assert alone["risk"][1:].tolist() == scores["risk"][1:].tolist()
+    alone = hcts.predict(model, recording[["patient", "time", "HR"]])
+    assert alone["patient_risk"].tolist() == pytest.approx([alone["risk"].mean()] * len(alone))
+
+    gappy = recording.assign(HR=recording["HR"].where(recording.index >= 300))
+    for source in (gappy, hcts.extract(gappy, tmp_path / "gappy", features="AC_1")):
+        assert hcts.predict(model, source)["risk"].tolist() == alone["risk"][1:].tolist()
 
 
 def test_a_bad_recording_is_named_after_the_rest_are_scored(result, nicu, tmp_path):
