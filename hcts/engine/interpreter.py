@@ -8,11 +8,13 @@ from hcts.engine.machine import borrowed, call_entry, clock_ticks, float_at, rel
 from hcts.engine.program import (
     EVERY_RUN,
     EVERY_WINDOW,
+    FIRST_WORD,
     FLOAT_OUTPUT,
     INTEGER_OUTPUT,
     LENGTH_WORD,
     MEASURED_WORD,
     NEW_LENGTH,
+    SECOND_WORD,
 )
 from hcts.kernels import kernel
 from hcts.kernels.frame_entry import EXCEPTION_WORD, RETURNED_NONE, RETURNED_VALUE
@@ -58,22 +60,24 @@ def run_windows(
 ) -> None:
     """Fill `values[feature, window]` and `reasons[feature, window]` for windows `start` to `stop`.
 
-    The frame's inputs point at the rows of `buffers`: the measured samples, then each signal's grid.
+    The rows of `buffers` hold a window with gaps: the measured samples, then each signal's grid.
     `second` has no rows if there is one signal. A step that raises leaves its description in `exceptions`.
     `status` starts with a reason for every step, as none has a result yet.
     Each step's time is added to `ticks`, unless that is empty.
     """
     steps, lists, outputs, frame = borrowed(steps), borrowed(lists), borrowed(outputs), borrowed(frame)
-    status = borrowed(status)
+    status, buffers, first, second = borrowed(status), borrowed(buffers), borrowed(first), borrowed(second)
     tile = np.empty((_TILE, len(outputs)))
     tile_reasons = np.empty((_TILE, len(outputs)), np.uint8)
     slots, due = first.shape[1], EVERY_RUN
     for corner in range(start, stop, _TILE):
         rows = min(_TILE, stop - corner)
         for row in range(rows):
-            length, constant = _load(first[corner + row], buffers[1], buffers[0])
+            length, constant = _load(first[corner + row], frame, FIRST_WORD, buffers[1], buffers[0])
             if len(second):
-                other_length, other_constant = _load(second[corner + row], buffers[2], buffers[0])
+                other_length, other_constant = _load(
+                    second[corner + row], frame, SECOND_WORD, buffers[2], buffers[0]
+                )
                 length, constant = min(length, other_length), constant or other_constant
             if length < LEAST_COVERAGE * slots:
                 tile[row] = np.nan
@@ -99,20 +103,29 @@ def run_windows(
 
 
 @kernel
-def _load(window: np.ndarray, grid: np.ndarray, measured: np.ndarray) -> tuple[int, bool]:
-    """Copy a window with and without its gaps; return how many samples it has, and whether all are equal."""
+def _load(
+    window: np.ndarray, frame: np.ndarray, word: int, grid: np.ndarray, joined: np.ndarray
+) -> tuple[int, bool]:
+    """Point the frame at a window; return how many samples it has, and whether all are equal.
+
+    Only a window with gaps is copied: to `grid` with NaN in them, and to `joined` without them.
+    """
+    length, varies = 0, False
+    for slot in range(len(window)):
+        length += abs(window[slot]) < np.inf
+        varies |= window[slot] != window[0]
+    if length == len(window):
+        frame[word + DATA_WORD] = frame[MEASURED_WORD + DATA_WORD] = window.ctypes.data
+        return length, not varies
+
     length, varies = 0, False
     for slot in range(len(window)):
         present = abs(window[slot]) < np.inf
-        grid[slot] = measured[slot] = window[slot] if present else np.nan
+        grid[slot] = joined[np.uint64(length)] = window[slot] if present else np.nan
         length += present
-    if length < len(window):
-        length = 0
-        for value in grid:
-            measured[np.uint64(length)] = value
-            length += value == value
     for index in range(length):
-        varies |= measured[index] != measured[0]
+        varies |= joined[index] != joined[0]
+    frame[word + DATA_WORD], frame[MEASURED_WORD + DATA_WORD] = grid.ctypes.data, joined.ctypes.data
     return length, not varies
 
 

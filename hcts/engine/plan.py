@@ -16,7 +16,7 @@ from hcts.errors import HctsError
 from hcts.kernels import compile_all
 
 # Compiled code cannot be interrupted, so it gets the windows a few at a time.
-_SAMPLES_PER_BATCH = 2**16
+_SAMPLES_PER_BATCH = 2**17
 _NO_EXCEPTION = -1
 _UNTIMED = np.empty(0, np.int64)
 

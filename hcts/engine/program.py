@@ -35,6 +35,7 @@ _INPUT_WORDS = dict(
     zip(INPUTS.values(), np.cumsum([1, *(given.kind.words for given in INPUTS.values())]).tolist())
 )
 MEASURED_WORD, LENGTH_WORD = _INPUT_WORDS[MEASURED], _INPUT_WORDS[LENGTH]
+FIRST_WORD, SECOND_WORD = _INPUT_WORDS[FIRST_ON_GRID], _INPUT_WORDS[SECOND_ON_GRID]
 
 # `places` to `finished_end` are consecutive stretches of the program's `lists`: the words of the result and
 # the arguments, the steps that supply those, the words that own the result's arrays, and the steps whose
@@ -88,7 +89,7 @@ class Program:
         self._template = np.array(self._frame, np.int64)
 
     def new_frame(self, buffers: np.ndarray, period: float) -> np.ndarray:
-        """A frame for one thread, whose input series are the three rows of `buffers`."""
+        """A frame for one thread, whose input series have the shape of the three rows of `buffers`."""
         frame = self._template.copy()
         for given, value in zip((MEASURED, FIRST_ON_GRID, SECOND_ON_GRID, PERIOD), (*buffers, period)):
             word = _INPUT_WORDS[given]
