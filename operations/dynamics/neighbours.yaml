@@ -16,3 +16,66 @@ operations:
       lag: {1: 1, ac: tau_ac, mi: tau_mi}
       share: [0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.05]
     keywords: embedding neighbours
+
+  - name: NL_LargestLyap_n1_01_001_3_{embedding}
+    call: divergence_curve(z7, lag, dimension)
+    grid: &embeddings
+      embedding: &embedding
+        1_4: {lag: 1, dimension: 4}
+        mi_fnn: {lag: tau_mi, dimension: dimension_mi}
+    outputs: _ p{2..5}
+    keywords: embedding lyapunov
+
+  - name: NL_LargestLyap_n1_01_001_3_{embedding}_maxp
+    call: maximum(divergence_curve(z7, lag, dimension))
+    grid: *embeddings
+    about: The greatest mean growth in the log distance between nearest neighbours.
+    keywords: embedding lyapunov
+
+  - name: NL_LargestLyap_n1_01_001_3_{embedding}_{output}{share}max
+    call: approach_to_peak(divergence_curve(z7, lag, dimension), share)
+    grid: {embedding: *embedding, share: [0.95, 0.9, 0.8, 0.7, 0.5]}
+    keywords: embedding lyapunov
+
+  - name: NL_LargestLyap_n1_01_001_3_{embedding}_{from_start}
+    call: divergence_line(divergence_curve(z7, lag, dimension), from_start)
+    grid: {embedding: *embedding, from_start: {vse: 0, ve: 1}}
+    outputs: meanabsres=absolute rmsres=rms gradient=slope intercept minbad=badness
+    keywords: embedding lyapunov
+
+  - name: NL_LargestLyap_n1_01_001_3_{embedding}_expfit
+    call: divergence_saturation(divergence_curve(z7, lag, dimension))
+    grid: *embeddings
+    outputs: a b r2 rmse
+    keywords: embedding lyapunov
+
+  - name: NL_LyapSpec_mi_3_30_full
+    call: lyapunov_spectrum(z, normal_numbers(n, 42), starting_frame(3), 30)
+    outputs: LE{1..3}=exponents sumPos numPos sumAll KYdim
+    keywords: embedding lyapunov
+
+  - name: SY_nstat_z_{segments}_1_3
+    call: error_table(cross_prediction_errors(z7, segments))
+    grid: &segments {segments: [4, 5]}
+    keywords: forecasting stationarity
+
+  - name: SY_nstat_z_{segments}_1_3
+    call: spread_of_errors(error_table(cross_prediction_errors(z7, segments)).errors)
+    grid: *segments
+    keywords: forecasting stationarity
+
+  - name: SY_nstat_z_{segments}_1_3_{output}{errors}
+    call: spread_of_errors(errors)
+    grid:
+      segments: [4, 5]
+      errors:
+        offdiag: error_table(cross_prediction_errors(z7, segments)).offdiag
+        eig: error_table(cross_prediction_errors(z7, segments)).eig
+        mean: error_table(cross_prediction_errors(z7, segments)).mean
+        median: error_table(cross_prediction_errors(z7, segments)).median
+        range: error_table(cross_prediction_errors(z7, segments)).range
+        std: error_table(cross_prediction_errors(z7, segments)).std
+    outputs: min max iqr std range
+    keywords: forecasting stationarity
+
+omit: SY_nstat_z_*_{min,max,iqr}{mean,median,range,std} SY_nstat_z_*_iqreig SY_nstat_z_*_maxoffdiag

@@ -6,7 +6,7 @@ the order of its search settle which of many equally near points is the nearest.
 
 import numpy as np
 
-from hcts.kernels import Integers, Series, operation
+from hcts.kernels import Bits, Integers, Series, operation
 
 from .statistics import extremes
 
@@ -86,3 +86,12 @@ def first_radius_reaching(radii: Series, distance: float) -> float:
     for i in range(len(radii) - 1):
         short += radii[i] < distance
     return radii[short]
+
+
+@operation
+def congruential_words(seed: int, count: int) -> Bits:
+    """The seed and its successors under w -> 13^13 w + 1 (mod 2^64), which is TISEAN's generator."""
+    words = np.full(count, np.uint64(seed))
+    for i in range(1, count):
+        words[i] = words[i - 1] * np.uint64(13**13) + np.uint64(1)
+    return words
