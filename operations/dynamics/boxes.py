@@ -168,7 +168,7 @@ def scaling_curves(z: Series, lag: int, dimension: int) -> Scaling | None:
     sums = correlation_sums(z, lag, 1, highest, 0, scales, 0, ALL_PAIRS)
     if sums[-1, -1] == 0:
         return None
-    log_radii = log_curve(scales, sums[-1])[0]
+    log_radii = log_curve(scales, sums[-1], False)[0]
     for axis in range(highest):
         for scale in range(_SCALES):
             sums[axis, scale] = np.log(sums[axis, scale])

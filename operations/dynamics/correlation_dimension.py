@@ -19,7 +19,7 @@ from .correlation_sums import (
     correlation_sums,
     geometric_scales,
     log_curve,
-    power_law_between,
+    power_laws,
     takens_estimate,
 )
 from .scaling_ranges import across_middle, fit_stretch, flattest_stretch, height, plateau
@@ -81,11 +81,10 @@ def correlations_by_dimension(z: Series, lag: int, theiler: int) -> PairCounts |
     scales = geometric_scales(z, _SCALES, np.inf, 0.0)
     sums, usable = correlation_sums(z, lag, 1, _DIMENSIONS, theiler, scales, 0, _ENOUGH_PAIRS), 0
     for row in range(_DIMENSIONS):
-        log_radii, log_sums = log_curve(scales, sums[row])
-        usable = len(log_sums)
-        for outer in range(usable - 1):
-            if power_law_between(log_radii, log_sums, outer)[1] > _SINGLE_PRECISION_LIMIT:
-                return None
+        intercepts = power_laws(scales, sums[row]).intercepts
+        usable = len(intercepts)
+        if maximum(intercepts) > _SINGLE_PRECISION_LIMIT:
+            return None
     return PairCounts(scales, sums, usable) if usable >= _FEWEST_SCALES else None
 
 
@@ -94,7 +93,7 @@ def takens_by_dimension(found: PairCounts, reach: float) -> Series:
     """Takens' estimate of the correlation dimension in each embedding dimension."""
     estimates = np.empty(len(found.sums))
     for row in range(len(estimates)):
-        estimates[row] = takens_estimate(found.scales, found.sums[row], reach)
+        estimates[row] = takens_estimate(power_laws(found.scales, found.sums[row]), reach)
     return estimates
 
 
@@ -106,7 +105,7 @@ def local_dimensions(found: PairCounts) -> Curves:
         for i in range(found.usable - 1):
             rise = np.log(found.sums[row, i] / found.sums[row, i + 1])
             slopes[row, i] = round_significant(rise / found.scales.log_step, 7)
-    return Curves(log_curve(found.scales, found.sums[-1])[0][1:], slopes)
+    return Curves(log_curve(found.scales, found.sums[-1], False)[0][1:], slopes)
 
 
 @operation
@@ -117,7 +116,7 @@ def local_entropies(found: PairCounts) -> Curves:
         for i in range(found.usable):
             before = found.sums[row - 1, i] if row else 1.0
             entropies[row, i] = round_significant(np.log(before / found.sums[row, i]), 7)
-    return Curves(log_curve(found.scales, found.sums[-1])[0], entropies)
+    return Curves(log_curve(found.scales, found.sums[-1], False)[0], entropies)
 
 
 @operation
@@ -146,7 +145,7 @@ def gaussian_dimensions(found: PairCounts) -> Curves:
     lower, upper = _gaussian_weights(scales)
     slopes, ascending = np.empty((len(found.sums), found.usable)), np.empty(found.usable)
     for row in range(len(slopes)):
-        log_radii, log_sums = log_curve(scales, found.sums[row])
+        log_radii, log_sums = log_curve(scales, found.sums[row], False)
         between = np.empty((len(log_sums) - 1) * nodes)
         for i in range(len(between)):
             outer, inward = i // nodes, (1 + _NODES[i % nodes]) / 2

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Integers, Matrix, NonNegative, Series, Writable, operation
+from hcts.kernels import Integers, Matrix, NonNegative, Series, Writable, kernel, operation
 from hcts.kernels.special import log_in_place
 
 from ..primitives.autocorrelation import autocorrelation_at
@@ -15,7 +15,7 @@ from ..primitives.embedding import delay_coordinates
 from ..primitives.neighbours import enlist_neighbours, narrow_neighbours
 from ..primitives.order import sorting_order
 from ..primitives.robust_regression import fit_robust_line
-from ..primitives.statistics import dot, extremes, mean, round_half_away, total
+from ..primitives.statistics import dot, extremes, mean, total
 from ..primitives.tisean import congruential_words, round_significant
 from ..primitives.transforms import absolute
 
@@ -27,6 +27,13 @@ _SHUFFLE_SEED, _WORDS_SKIPPED = 0x849178, 1001
 class Scales(NamedTuple):
     radii: Series  # descending
     log_step: float
+
+
+class PowerLaws(NamedTuple):
+    log_radii: Series
+    log_sums: Series
+    slopes: Series
+    intercepts: Series
 
 
 class PairLine(NamedTuple):
@@ -44,12 +51,6 @@ class PairLine(NamedTuple):
     robfitresmeanabs: NonNegative  # mean absolute residual
     robfitresmeansq: NonNegative  # mean squared residual
     robfitresac1: float  # autocorrelation of the residuals
-
-
-@operation
-def share_of_length(length: int, share: float) -> int:
-    """A share of the samples, as the nearest whole number."""
-    return round_half_away(share * length)
 
 
 @operation
@@ -82,7 +83,7 @@ def _shuffled_points(x: Series, lag: int, dimension: int) -> tuple[Integers, Mat
     return times, points
 
 
-@operation
+@kernel
 def _tally_shells(
     distances: Series, scales: Scales, logs: Writable[Series], shells: Writable[Series]
 ) -> None:
@@ -131,13 +132,14 @@ def correlation_sums(
 
 
 @operation
-def log_curve(scales: Scales, sums: Series) -> tuple[Series, Series]:
-    """ln r and ln C(r), from the largest radius down to the last that holds a pair."""
+def log_curve(scales: Scales, sums: Series, single: bool) -> tuple[Series, Series]:
+    """ln r and ln C(r) at the radii that hold a pair, in single or double precision."""
     log_radii, log_sums, count = np.empty(len(sums)), np.empty(len(sums)), 0
     for i in range(len(sums)):
         if sums[i] > 0:
-            log_radii[count] = np.log(round_significant(scales.radii[i], 7))
-            log_sums[count] = np.log(round_significant(sums[i], 7))
+            radius, share = round_significant(scales.radii[i], 7), round_significant(sums[i], 7)
+            log_radii[count] = np.log(np.float32(radius)) if single else np.log(radius)
+            log_sums[count] = np.log(np.float32(share)) if single else np.log(share)
             count += 1
     return log_radii[:count], log_sums[:count]
 
@@ -152,7 +154,7 @@ def correlation_line(
     """
     scales = geometric_scales(z, count, reach * np.sqrt(dimension), 0.0)
     sums = correlation_sums(z, lag, dimension, dimension, theiler, scales, 0, ALL_PAIRS)
-    log_radii, log_sums = log_curve(scales, sums[0])
+    log_radii, log_sums = log_curve(scales, sums[0], False)
     if len(log_sums) == 0:
         return None
     fit = fit_robust_line(log_radii, log_sums)
@@ -176,31 +178,33 @@ def correlation_line(
 
 
 @operation
-def power_law_between(log_radii: Series, log_sums: Series, outer: int) -> tuple[float, float]:
-    """The slope and intercept of ln C against ln r between one radius and the next smaller.
+def power_laws(scales: Scales, sums: Series) -> PowerLaws:
+    """The power laws that join C(r) from each radius to the next smaller one.
 
     In single precision, whose rounding reaches the fourth digit of the estimates that hctsa reports.
     """
-    u0, u1 = np.float32(log_radii[outer + 1]), np.float32(log_radii[outer])
-    c0, c1 = np.float32(log_sums[outer + 1]), np.float32(log_sums[outer])
-    return float((c1 - c0) / (u1 - u0)), float((u1 * c0 - u0 * c1) / (u1 - u0))
+    log_radii, log_sums = log_curve(scales, sums, True)
+    slopes, intercepts = np.zeros(len(log_sums)), np.zeros(len(log_sums))
+    for outer in range(len(log_sums) - 1):
+        u0, u1 = np.float32(log_radii[outer + 1]), np.float32(log_radii[outer])
+        c0, c1 = np.float32(log_sums[outer + 1]), np.float32(log_sums[outer])
+        slopes[outer], intercepts[outer] = (c1 - c0) / (u1 - u0), (u1 * c0 - u0 * c1) / (u1 - u0)
+    return PowerLaws(log_radii, log_sums, slopes, intercepts)
 
 
 @operation
-def takens_estimate(scales: Scales, sums: Series, reach: float) -> float:
+def takens_estimate(laws: PowerLaws, reach: float) -> float:
     """C(R) over the integral of C(r) / r up to R, the first radius beyond `reach`; NaN if there is none.
 
-    C follows a power law between radii. Takens, in Lecture Notes in Mathematics 1125, 1985.
+    Takens, in Lecture Notes in Mathematics 1125, 1985.
     """
-    log_radii, log_sums = log_curve(scales, sums)
-    integral = 0.0
-    for outer in range(len(log_sums) - 2, -1, -1):
-        slope, intercept = power_law_between(log_radii, log_sums, outer)
-        low, high = float(np.float32(log_radii[outer + 1])), float(np.float32(log_radii[outer]))
+    integral = np.float32(0)
+    for outer in range(len(laws.log_sums) - 2, -1, -1):
+        slope, low, high = laws.slopes[outer], laws.log_radii[outer + 1], laws.log_radii[outer]
         growth = np.expm1(slope * (high - low)) / slope if slope else high - low
-        integral += np.exp(intercept + slope * low) * growth
+        integral = np.float32(integral + np.exp(laws.intercepts[outer] + slope * low) * growth)
         if high > np.log(reach):
-            return np.exp(log_sums[outer]) / integral
+            return float(np.exp(np.float32(laws.log_sums[outer])) / integral)
     return np.nan
 
 
@@ -218,5 +222,5 @@ def takens_dimension(z: Series, lag: int, dimension: int, reach: float) -> float
     while True:
         sums = correlation_sums(z, lag, dimension, dimension, int(0.05 * len(z)), scales, widest, ALL_PAIRS)
         if sums[0, widest + 1] > 0 or widest == 0:
-            return takens_estimate(scales, sums[0], reach)
+            return takens_estimate(power_laws(scales, sums[0]), reach)
         widest = max(widest - 20, 0)

@@ -143,7 +143,7 @@ def _growing_ranks(points: int, available: int) -> tuple[Integers, Series]:
 
 @operation
 def _local_slopes(points: Matrix, theiler: int, centres: int) -> tuple[Series, Series]:
-    """Radii, and the slope there of log mass against mean log radius over five ranks, where it is positive."""
+    """Radii, and the positive slopes there of log mass against mean log radius, over five ranks each."""
     size = points.shape[1]
     ranks, log_masses = _growing_ranks(size, max(size - 2 * theiler - 1, 0))
     log_radii = np.zeros(len(ranks))

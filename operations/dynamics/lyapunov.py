@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Matrix, NonNegative, Series, Share, Writable, operation
+from hcts.kernels import Matrix, NonNegative, Series, Share, Writable, kernel, operation
 from hcts.kernels.special import log_in_place
 
 from ..primitives.curve_fitting import CurveFit, fit_curve
@@ -45,7 +45,7 @@ class Spectrum(NamedTuple):
     KYdim: NonNegative  # Kaplan-Yorke dimension
 
 
-@operation
+@kernel
 def _add_separation(
     points: Matrix, t: int, twin: int, sums: Writable[Series], counts: Writable[Series]
 ) -> None:
@@ -128,17 +128,18 @@ def divergence_saturation(curve: Series) -> CurveFit:
 
 
 @operation
-def _orthonormalise(frame: Writable[Matrix], log_growth: Writable[Series]) -> None:
-    """Gram-Schmidt on the rows, adding up the logs of the lengths that it takes out."""
+def _orthonormalise(frame: Writable[Matrix]) -> Series:
+    """Gram-Schmidt on the rows, in place; returns the lengths that it divides out."""
+    lengths = np.empty(len(frame))
     for row in range(len(frame)):
         for earlier in range(row):
             overlap = dot(frame[row], frame[earlier])
             for axis in range(len(frame)):
                 frame[row, axis] -= overlap * frame[earlier, axis]
-        length = np.sqrt(dot(frame[row], frame[row]))
-        log_growth[row] += np.log(length)
+        lengths[row] = np.sqrt(dot(frame[row], frame[row]))
         for axis in range(len(frame)):
-            frame[row, axis] /= length
+            frame[row, axis] /= lengths[row]
+    return lengths
 
 
 @operation
@@ -153,7 +154,7 @@ def starting_frame(dimension: int) -> Matrix:
     frame = np.empty((dimension, dimension))
     for i in range(dimension**2):
         frame[i // dimension, dimension - 1 - i % dimension] = words[_REGISTER + _WORDS_SKIPPED + i]
-    _orthonormalise(frame, np.zeros(dimension))
+    _orthonormalise(frame)
     return frame
 
 
@@ -184,7 +185,7 @@ def lyapunov_spectrum(z: Series, noise: Series, start: Matrix, count: int) -> Sp
     found = nearest_neighbours(delay_coordinates(x[:-1], 1, dimension), count, 0, Norm.MAXIMUM)
     if found is None:
         return None
-    frame, log_growth = start.copy(), np.zeros(dimension)
+    frame, exponents = start.copy(), np.zeros(dimension)
     regressors, successors = np.ones((dimension + 1, count)), np.empty(count)
     for t in range(len(found.indices)):
         for j in range(count):
@@ -196,7 +197,6 @@ def lyapunov_spectrum(z: Series, noise: Series, start: Matrix, count: int) -> Sp
             newest = dot(slopes, frame[row])
             for axis in range(dimension):
                 frame[row, axis] = frame[row, axis + 1] if axis + 1 < dimension else newest
-        _orthonormalise(frame, log_growth)
-    for axis in range(dimension):
-        log_growth[axis] /= len(found.indices)
-    return _describe_spectrum(log_growth) if np.isfinite(total(log_growth)) else None
+        for row, length in enumerate(_orthonormalise(frame)):
+            exponents[row] += np.log(length) / len(found.indices)
+    return _describe_spectrum(exponents) if np.isfinite(total(exponents)) else None

@@ -23,7 +23,7 @@ operations:
       embedding: &embedding
         1_4: {lag: 1, dimension: 4}
         mi_fnn: {lag: tau_mi, dimension: dimension_mi}
-    outputs: _ p{2..5}
+    outputs: "{_,p2,p3,p4,p5}"
     keywords: embedding lyapunov
 
   - name: NL_LargestLyap_n1_01_001_3_{embedding}_maxp
@@ -39,7 +39,7 @@ operations:
 
   - name: NL_LargestLyap_n1_01_001_3_{embedding}_{from_start}
     call: divergence_line(divergence_curve(z7, lag, dimension), from_start)
-    grid: {embedding: *embedding, from_start: {vse: 0, ve: 1}}
+    grid: {embedding: *embedding, from_start: {vse: false, ve: true}}
     outputs: meanabsres=absolute rmsres=rms gradient=slope intercept minbad=badness
     keywords: embedding lyapunov
 

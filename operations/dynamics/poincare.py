@@ -100,9 +100,8 @@ def _quantile_bins(values: Series, bins: int) -> Integers:
     deviations = centred(values)
     ordered, edges = sort(deviations), evenly_spaced(0, 1, bins + 1)
     for i in range(bins + 1):
-        edges[i] = quantile(ordered, 100 * edges[i] / 100) + (
-            i == bins
-        )  # MATLAB rounds through a percentage.
+        # Through a percentage, as in MATLAB, whose rounding decides the bin of a value on an edge.
+        edges[i] = quantile(ordered, 100 * edges[i] / 100) + (i == bins)
     return bin_indices(deviations, edges)
 
 
