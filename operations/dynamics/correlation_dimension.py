@@ -10,7 +10,15 @@ import numpy as np
 from hcts.kernels import Matrix, NonNegative, Series, operation
 
 from ..primitives.order import interquartile_range, median, sort
-from ..primitives.statistics import dot, extremes, maximum, mean, minimum, position_of, standard_deviation
+from ..primitives.statistics import (
+    dot,
+    extremes,
+    maximum,
+    mean,
+    minimum,
+    position_of,
+    standard_deviation,
+)
 from ..primitives.tisean import round_significant, unit_interval
 from ..primitives.transforms import absolute, cumulative_sum, differences, evenly_spaced
 from .correlation_sums import (
@@ -46,6 +54,19 @@ class Plateaus(NamedTuple):
     badness: Series
 
 
+class LocalSlopes(NamedTuple):
+    curves: Curves
+    plateaus: Plateaus
+
+
+class Estimates(NamedTuple):
+    takens: Series  # Takens' estimate of the dimension
+    plain: LocalSlopes
+    gaussian: LocalSlopes
+    gradients: Series  # the steadiest gradient of the entropy over the scales
+    entropies: Plateaus
+
+
 class Summary(NamedTuple):
     mean: float  # mean over the dimensions
     median: float  # median over the dimensions
@@ -63,7 +84,7 @@ class Settling(NamedTuple):
 
 
 class JointPlateau(NamedTuple):
-    settled: float  # log radius of the scale whose number is that of the first settled dimension
+    logminl: float  # log radius of the scale whose number is that of the first settled dimension
     logminscr: float  # log radius at which the plateau starts
     logmaxscr: float  # log radius at which it ends
     logscr: float  # the difference of the two
@@ -72,33 +93,8 @@ class JointPlateau(NamedTuple):
     dimstd: NonNegative  # SD of its height over the scales
 
 
-@operation(min_length=50, max_length=LONGEST)
-def correlations_by_dimension(z: Series, lag: int, theiler: int) -> PairCounts | None:
-    """Correlation sums at 100 radii; undefined if too few hold pairs, or if they leap instead of scaling.
-
-    A leap, as coarse whole numbers make, is a local power law whose coefficient exceeds single precision.
-    """
-    scales = geometric_scales(z, _SCALES, np.inf, 0.0)
-    sums, usable = correlation_sums(z, lag, 1, _DIMENSIONS, theiler, scales, 0, _ENOUGH_PAIRS), 0
-    for row in range(_DIMENSIONS):
-        intercepts = power_laws(scales, sums[row]).intercepts
-        usable = len(intercepts)
-        if maximum(intercepts) > _SINGLE_PRECISION_LIMIT:
-            return None
-    return PairCounts(scales, sums, usable) if usable >= _FEWEST_SCALES else None
-
-
 @operation
-def takens_by_dimension(found: PairCounts, reach: float) -> Series:
-    """Takens' estimate of the correlation dimension in each embedding dimension."""
-    estimates = np.empty(len(found.sums))
-    for row in range(len(estimates)):
-        estimates[row] = takens_estimate(power_laws(found.scales, found.sums[row]), reach)
-    return estimates
-
-
-@operation
-def local_dimensions(found: PairCounts) -> Curves:
+def _local_dimensions(found: PairCounts) -> Curves:
     """The slope of ln C(r) against ln r between successive radii, from the largest down."""
     slopes = np.empty((len(found.sums), found.usable - 1))
     for row in range(len(slopes)):
@@ -109,7 +105,7 @@ def local_dimensions(found: PairCounts) -> Curves:
 
 
 @operation
-def local_entropies(found: PairCounts) -> Curves:
+def _local_entropies(found: PairCounts) -> Curves:
     """ln C(r) in the dimension before, less that in this one, from the largest radius down."""
     entropies = np.empty((len(found.sums), found.usable))
     for row in range(len(entropies)):
@@ -135,7 +131,7 @@ def _gaussian_weights(scales: Scales) -> tuple[Series, Series]:
 
 
 @operation
-def gaussian_dimensions(found: PairCounts) -> Curves:
+def _gaussian_dimensions(found: PairCounts) -> Curves:
     """The local slope of the correlation sum under a Gaussian kernel of width h, from the smallest h up.
 
     That sum is the integral of C(r) s exp(-s / 2) over ln r, with s = (r / h)^2, C a power law between
@@ -160,20 +156,18 @@ def gaussian_dimensions(found: PairCounts) -> Curves:
 
 
 @operation
-def curve_plateaus(curves: Matrix, reward: float) -> Plateaus | None:
-    """The flattest stretch across the middle of each curve, judged relative to the curve's range."""
+def _curve_plateaus(curves: Matrix, reward: float) -> Plateaus:
+    """The flattest stretch across the middle of each curve, relative to its range; NaN if constant."""
     heights, badness = np.empty(len(curves)), np.empty(len(curves))
     starts, first_stop = across_middle(curves.shape[1])
     for row in range(len(curves)):
         flat = plateau(unit_interval(curves[row]), reward, starts, first_stop)
-        if flat.badness == np.inf:
-            return None
         heights[row], badness[row] = height(curves[row], flat), flat.badness
     return Plateaus(heights, badness)
 
 
 @operation
-def entropy_gradients(entropies: Curves) -> Matrix:
+def _entropy_gradients(entropies: Curves) -> Matrix:
     """The steps of each curve from scale to scale, times (as in hctsa) the step in log10 r."""
     log_step = (entropies.log_radii[1] - entropies.log_radii[0]) / np.log(10.0)
     gradients = np.empty((len(entropies.values), len(entropies.log_radii) - 1))
@@ -184,7 +178,7 @@ def entropy_gradients(entropies: Curves) -> Matrix:
 
 
 @operation
-def entropy_shelves(entropies: Curves) -> Plateaus | None:
+def _entropy_shelves(entropies: Curves) -> Plateaus:
     """The stretch of each curve that is level while both sides of it, of 5 scales or more, are steep.
 
     The badness is the mean absolute step within it, less those on either side, over the largest step.
@@ -202,11 +196,42 @@ def entropy_shelves(entropies: Curves) -> Plateaus | None:
                 contrast = inside - running[start] / (start + 1) - after
                 if contrast < badness[row]:
                     badness[row], begin, end = contrast, start, last + 1
-        if not running[-1] > 0:
-            return None
         heights[row] = mean(entropies.values[row, begin:end])
         badness[row] /= maximum(sizes)
     return Plateaus(heights, badness)
+
+
+@operation(min_length=50, max_length=LONGEST)
+def dimension_estimates(z: Series, lag: int, theiler: int) -> Estimates | None:
+    """Estimates of the correlation dimension and entropy in each embedding dimension, from 100 radii.
+
+    As in hctsa, all are undefined where the sums leap instead of scaling, as on coarse whole numbers: if too
+    few radii hold pairs, the last dimension loses over half of them, a local power law is too steep for
+    single precision, or a curve is constant.
+    """
+    scales = geometric_scales(z, _SCALES, np.inf, 0.0)
+    sums = correlation_sums(z, lag, 1, _DIMENSIONS, theiler, scales, 0, _ENOUGH_PAIRS)
+    takens, reached = np.empty(_DIMENSIONS), np.empty(_DIMENSIONS, np.int64)
+    for row in range(_DIMENSIONS):
+        laws = power_laws(scales, sums[row])
+        takens[row], reached[row] = takens_estimate(laws, 0.5), len(laws.log_sums)
+        if reached[row] < _FEWEST_SCALES or maximum(laws.intercepts) > _SINGLE_PRECISION_LIMIT:
+            return None
+    found = PairCounts(scales, sums, reached[-1])
+    plain, smooth, entropies = _local_dimensions(found), _gaussian_dimensions(found), _local_entropies(found)
+    plateaus, gradients = (
+        _curve_plateaus(plain.values, 0.001),
+        _curve_plateaus(_entropy_gradients(entropies), 0.002),
+    )
+    if 2 * reached[-1] < reached[-2] or np.isnan(mean(plateaus.heights) + mean(gradients.heights)):
+        return None
+    return Estimates(
+        takens=takens,
+        plain=LocalSlopes(plain, plateaus),
+        gaussian=LocalSlopes(smooth, _curve_plateaus(smooth.values, 0.001)),
+        gradients=gradients.heights,
+        entropies=_entropy_shelves(entropies),
+    )
 
 
 @operation
@@ -236,9 +261,13 @@ def settling(estimates: Series) -> Settling | None:
 
 
 @operation
-def joint_plateau(curves: Curves, first: int) -> JointPlateau:
-    """The plateau that the curves share, from the embedding dimension `first` on."""
-    rows, log_radii = curves.values[first - 1 :], curves.log_radii
+def joint_plateau(slopes: LocalSlopes) -> JointPlateau | None:
+    """The correlation dimension, as the plateau of local slopes that the settled dimensions share."""
+    settled = settling(slopes.plateaus.heights)
+    if settled is None:
+        return None
+    first, log_radii = settled.first, slopes.curves.log_radii
+    rows = slopes.curves.values[first - 1 :]
     starts, first_stop = across_middle(len(log_radii))
     flat = flattest_stretch(rows, 0.002, starts, first_stop, True)
     heights = np.zeros(flat.stop - flat.start)

@@ -204,7 +204,7 @@ def takens_estimate(laws: PowerLaws, reach: float) -> float:
         growth = np.expm1(slope * (high - low)) / slope if slope else high - low
         integral = np.float32(integral + np.exp(laws.intercepts[outer] + slope * low) * growth)
         if high > np.log(reach):
-            return float(np.exp(np.float32(laws.log_sums[outer])) / integral)
+            return round_significant(float(np.exp(np.float32(laws.log_sums[outer])) / integral), 9)
     return np.nan
 
 

@@ -166,7 +166,8 @@ def information_dimension(
     """The information dimension: how the share of points around a point grows with their distance.
 
     In each embedding dimension, the plateau of the slope of log mass against mean log radius, around an
-    evenly spaced share of the points (100 to 2,500). Badii and Politi, J. Stat. Phys. 40:725, 1985.
+    evenly spaced share of the points (100 to 2,500). Ties count as 1e-20 apart, which brings it near 0.
+    Badii and Politi, J. Stat. Phys. 40:725, 1985.
     """
     centres, count = min(max(int(np.ceil(share * len(z))), 100), 2500), highest - lowest + 1
     estimates, spreads, badness, widths = np.empty(count), np.empty(count), np.empty(count), np.empty(count)

@@ -24,11 +24,16 @@ from ..primitives.tisean import (
     unit_interval,
     widening_radii,
 )
-from ..primitives.transforms import evenly_spaced
 from .scaling_ranges import Straight, across_middle, straightest_stretch
 
+_FEWEST_STEPS = 6
 _FRAME_SEED, _WORDS_SKIPPED = 0x098342, 10_000
 _REGISTER, _TAP = 9689, 157
+
+
+class Divergence(NamedTuple):
+    steps: Series  # the steps after which any neighbours differ
+    growth: Series  # mean growth of the log distance by then
 
 
 class Approach(NamedTuple):
@@ -63,8 +68,19 @@ def _add_separation(
         sums[step] += squares[step]
 
 
+@operation
+def _mean_growth(sums: Series, counts: Series) -> Divergence | None:
+    steps, growth, kept = np.empty(len(sums)), np.empty(len(sums)), 0
+    start = round_significant(sums[0] / counts[0] / 2, 7)
+    for step in range(len(sums)):
+        steps[kept], growth[kept] = step, round_significant(sums[step] / counts[step] / 2, 7) - start
+        kept += counts[step] > 0
+    varies = minimum(growth[:kept]) < maximum(growth[:kept])
+    return Divergence(steps[:kept], growth[:kept]) if varies and kept >= _FEWEST_STEPS else None
+
+
 @operation(min_length=20, max_length=10_000)
-def divergence_curve(x: Series, lag: int, dimension: int) -> Series | None:
+def divergence_curve(x: Series, lag: int, dimension: int) -> Divergence | None:
     """The mean growth in the log distance between nearest neighbours, over n / 10 steps (at least 10).
 
     Neighbours are distinct points more than n / 100 samples apart and within the range of x. The search
@@ -84,12 +100,7 @@ def divergence_curve(x: Series, lag: int, dimension: int) -> Series | None:
         if nearest <= radius * radius:
             twin = first_on_grid(unit, (dimension - 1) * lag, times, squares, nearest, radius)
             _add_separation(points, t, twin, sums, counts)
-    if minimum(counts) == 0:
-        return None
-    for step in range(steps + 1):
-        counts[step] = round_significant(sums[step] / counts[step] / 2, 7)
-        sums[step] = counts[step] - counts[0]
-    return sums
+    return _mean_growth(sums, counts)
 
 
 @operation
@@ -105,26 +116,23 @@ def approach_to_peak(curve: Series, share: float) -> Approach:
 
 
 @operation
-def divergence_line(curve: Series, from_start: bool) -> Straight | None:
+def divergence_line(curve: Divergence, from_start: bool) -> Straight | None:
     """The straightest stretch of the divergence of nearest neighbours, before it passes 95% of its peak.
 
     It lies across the middle of that rise or else runs `from_start` to beyond half of the peak.
     """
-    rise = approach_to_peak(curve, 0.95).to + 1
+    rise = approach_to_peak(curve.growth, 0.95).to + 1
     if not rise > 3:
         return None
-    length, halfway = int(rise), int(approach_to_peak(curve, 0.5).to) + 1
+    length, halfway = int(rise), int(approach_to_peak(curve.growth, 0.5).to) + 1
     starts, first_stop = (1, halfway) if from_start else across_middle(length)
-    return straightest_stretch(
-        evenly_spaced(0, length - 1, length), curve[:length], 0.006, starts, first_stop
-    )
+    return straightest_stretch(curve.steps[:length], curve.growth[:length], 0.006, starts, first_stop)
 
 
 @operation
-def divergence_saturation(curve: Series) -> CurveFit:
+def divergence_saturation(curve: Divergence) -> CurveFit:
     """The curve a (1 - exp(b t)) through the divergence of nearest neighbours."""
-    steps = evenly_spaced(0, len(curve) - 1, len(curve))
-    return fit_curve(Curve.SATURATION, steps, curve, maximum(curve), -0.5, 0.0)
+    return fit_curve(Curve.SATURATION, curve.steps, curve.growth, maximum(curve.growth), -0.5, 0.0)
 
 
 @operation

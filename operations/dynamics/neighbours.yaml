@@ -23,17 +23,17 @@ operations:
       embedding: &embedding
         1_4: {lag: 1, dimension: 4}
         mi_fnn: {lag: tau_mi, dimension: dimension_mi}
-    outputs: "{_,p2,p3,p4,p5}"
+    outputs: "{_,p2,p3,p4,p5}=growth"
     keywords: embedding lyapunov
 
   - name: NL_LargestLyap_n1_01_001_3_{embedding}_maxp
-    call: maximum(divergence_curve(z7, lag, dimension))
+    call: maximum(divergence_curve(z7, lag, dimension).growth)
     grid: *embeddings
     about: The greatest mean growth in the log distance between nearest neighbours.
     keywords: embedding lyapunov
 
   - name: NL_LargestLyap_n1_01_001_3_{embedding}_{output}{share}max
-    call: approach_to_peak(divergence_curve(z7, lag, dimension), share)
+    call: approach_to_peak(divergence_curve(z7, lag, dimension).growth, share)
     grid: {embedding: *embedding, share: [0.95, 0.9, 0.8, 0.7, 0.5]}
     keywords: embedding lyapunov
 

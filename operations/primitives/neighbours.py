@@ -53,6 +53,15 @@ def neighbour_distances(points: Matrix, index: int, theiler: int, norm: Norm) ->
 
 
 @operation
+def _bound(distances: Series, last_neighbours: Integers) -> float:
+    """A distance that holds enough neighbours: the successors of the last point's lie inside it."""
+    farthest = 0.0
+    for j in last_neighbours:
+        farthest = max(farthest, distances[j + 1] if j + 1 < len(distances) else np.inf)
+    return np.nextafter(farthest, np.inf)
+
+
+@operation
 def nearest_neighbours(points: Matrix, count: int, theiler: int, norm: Norm) -> Neighbours | None:
     """Each point's nearest neighbours, the earlier first among equals; undefined if a point has too few."""
     size = points.shape[1]
@@ -61,16 +70,17 @@ def nearest_neighbours(points: Matrix, count: int, theiler: int, norm: Norm) -> 
     indices, nearest = np.zeros((size, count), np.int64), np.full((size, count), np.inf)
     for i in range(size):
         distances = neighbour_distances(points, i, theiler, Norm.SQUARED if norm == Norm.EUCLIDEAN else norm)
-        best, chosen, worst = nearest[i], indices[i], np.inf
+        best, chosen, worst = nearest[i], indices[i], _bound(distances, indices[i - 1]) if i else np.inf
+        found = 0
         for j in range(size):
             if distances[j] < worst:
-                place = count - 1
+                place, found = min(found, count - 1), found + 1
                 while place > 0 and best[place - 1] > distances[j]:
                     best[place], chosen[place] = best[place - 1], chosen[place - 1]
                     place -= 1
                 best[place], chosen[place] = distances[j], j
-                worst = best[count - 1]
-        if worst == np.inf:
+                worst = min(worst, best[count - 1])
+        if found < count:
             return None
         if norm == Norm.EUCLIDEAN:
             for place in range(count):

@@ -15,8 +15,8 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 @operation
 def round_significant(value: float, digits: int = 7) -> float:
-    """The value as it reads when printed with so many significant digits; as it is if huge or minute."""
-    if not 1e-15 < abs(value) < _POWERS_OF_TEN[digits]:
+    """The value as it reads when printed with up to nine significant digits; as it is if huge or minute."""
+    if not 1e-13 < abs(value) < _POWERS_OF_TEN[digits]:
         return value
     scale = _POWERS_OF_TEN[max(digits - 1 - int(np.floor(np.log10(abs(value)))), 0)]
     return np.rint(value * scale) / scale
