@@ -23,6 +23,7 @@ operations:
     grid:
       curves: &curves {bc: scaling.boxes, co: scaling.pairs}
       row: {1: 0, 2: 1, 3: 2, max: -1}
+    about: How the occupied boxes (bc) or near pairs (co) of a delay embedding scale with size, on log axes.
     keywords: embedding dimension
 
   - name: NL_Dimensions_50_ac_fnn_scr_{curves}_m{dimension}
@@ -30,6 +31,7 @@ operations:
     grid:
       curves: *curves
       dimension: {1: 1, 2: 2, 3: 3, opt: dimension_ac}
+    about: The sizes over which the occupied boxes (bc) or near pairs (co) best follow a power law.
     keywords: embedding dimension
 
   - name: NL_Dimensions_50_ac_fnn_{curves}

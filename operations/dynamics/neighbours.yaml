@@ -76,6 +76,7 @@ operations:
         range: error_table(cross_prediction_errors(z7, segments)).range
         std: error_table(cross_prediction_errors(z7, segments)).std
     outputs: min max iqr std range
+    about: The errors with which segments of the series forecast each other, by their {errors}.
     keywords: forecasting stationarity
 
 omit: SY_nstat_z_*_{min,max,iqr}{mean,median,range,std} SY_nstat_z_*_iqreig SY_nstat_z_*_maxoffdiag

@@ -13,12 +13,16 @@ operations:
         x: poincare_section(z7, lag).x
         y: poincare_section(z7, lag).y
         D: poincare_section(z7, lag).radii
+    about: >-
+      Where the series was one lag (y) and two lags (x) before rising through its mean, and how far that
+      is from the usual place (D).
     keywords: embedding crossings
 
   - name: NL_PoincareSection_max_{lag}_{output}ds
     call: course_of_crossings(poincare_section(z7, lag).hops)
     grid: *lags
     outputs: mean max min iqr
+    about: The distance between successive crossings of a Poincare section.
     keywords: embedding crossings
 
   - name: NL_PoincareSection_max_{lag}_pwithin{limit}
