@@ -16,6 +16,6 @@
   series: real_spo2_2
   reason: All crossings have the same x. hctsa reports the autocorrelation of the rounding error of their mean.
 
-- features: NL_GPCorrSum2_n1_01_40_20_ac_fnn_{robfit_sigrat,robfitresac1}
+- features: NL_GPCorrSum2_n1_01_40_{20,40}_ac_fnn_{robfit_sigrat,robfitresac1}
   series: hr_integer real_spo2_4
   reason: The correlation sum is constant at all or most radii, so the robust residuals are rounding noise.
