@@ -13,7 +13,7 @@ from .crossings import sign_changes
 
 
 class Extrema(NamedTuple):
-    """A trough's depth is its magnitude. A stretch's extreme is its peak or trough, whichever is further from 0."""
+    """A trough's depth is its magnitude. The extreme is the peak or the trough, whichever is further from 0."""
 
     meanrat: float  # mean peak over mean trough depth
     medianrat: float  # median peak over median trough depth
@@ -55,11 +55,12 @@ def gaussian_peak(width: int) -> float:
 def local_extrema(x: Series, width: int, unit: float) -> Extrema | None:
     """The peaks and troughs of successive stretches of the series.
 
-    `unit` is the Gaussian peak for their width, which makes different widths comparable.
+    `unit` is the Gaussian peak for their width, which makes different widths comparable. A last stretch
+    that is short is left out, and so is one that ends in exactly 0, which hctsa takes for padding.
     """
-    if not 1 < width <= len(x):
+    count = (len(x) - (x[-1] == 0)) // width if width > 1 else 0
+    if count == 0:
         return None
-    count = len(x) // width
     table = np.empty((5, count))
     peaks, troughs, depths, extremes, magnitudes = table[0], table[1], table[2], table[3], table[4]
     gaps = signs = 0.0

@@ -12,7 +12,7 @@ _SHORTEST_TRANSFORM = 256
 
 @operation
 def cosine_taper(length: int, pedestal: float) -> Series:
-    """The symmetric window p + (1 - p) sin^2: Hann's for a pedestal p of 0, Hamming's for 0.08, flat for 1."""
+    """The symmetric window p + (1 - p) sin^2: Hann's for a pedestal of 0, Hamming's for 0.08."""
     taper = np.ones(max(length, 0))
     for i in range(length if length > 1 else 0):
         taper[i] = pedestal + (1 - pedestal) * np.sin(np.pi * i / (length - 1)) ** 2

@@ -46,6 +46,10 @@ operations:
     raw: "*"
     keywords: differences
 
+  - name: SY_StdNthDerChange
+    call: deviation_growth(difference_deviations(z, 25), 10)
+    keywords: differences
+
   - name: SY_PeriodVital
     call: slow_rhythm(differences(raw), rhythm_taper(n))
     keywords: periodicity

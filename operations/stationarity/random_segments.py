@@ -1,7 +1,4 @@
-"""Statistics of segments that start at random places.
-
-The segments overlap heavily, so one frame slides through them in order and keeps running sums.
-"""
+"""Statistics of segments that start at random places."""
 
 from typing import NamedTuple
 
@@ -9,31 +6,24 @@ import numpy as np
 
 from hcts.kernels import (
     Correlation,
+    IntegerMatrix,
     Integers,
     Matrix,
     NonNegative,
     Series,
     Share,
-    Writable,
     kernel,
     operation,
     sort_integers_in_place,
 )
 
-from ..primitives.curve_shape import zero_crossing_time
 from ..primitives.mutual_information import count_logarithms
-from ..primitives.statistics import dot
+from ..primitives.ordinal import ordinal_codes
+from .running_sums import sliding_sums
 from .subsets import random_places
 
 _LONGEST_SHARE = 0.9
 _PATTERNS, _FEWEST_PATTERNS = 6, 5
-
-# Lagged products are kept up to half the width, and this far at most. Later crossings are sought directly.
-_MOST_LAGS = 128
-
-# The sums are started afresh once the variance is so small a share of the squares that have passed through
-# them: fourth moments would lose more than six digits.
-_LEAST_VARIANCE_SHARE = 1e-3
 
 
 class SegmentDraw(NamedTuple):
@@ -86,126 +76,42 @@ def level_and_scatter(values: Series) -> tuple[float, float]:
 
 
 @operation
-def _pattern_entropies(patterns: Integers, draw: SegmentDraw) -> Series:
-    """Each segment's permutation entropy, from the counts of each pattern up to its two ends."""
-    held, entropies = draw.width - 2, np.full(len(draw.starts), np.nan)
-    if held < _FEWEST_PATTERNS:
-        return entropies
-    counts, first, last = np.zeros(_PATTERNS, np.int64), 0, 0
-    scale = 1 / (held * np.log(_PATTERNS))
-    for segment, start in enumerate(draw.starts):
-        for pattern in patterns[last : start + held]:
-            counts[np.uint64(pattern)] += 1
-        for pattern in patterns[first:start]:
-            counts[np.uint64(pattern)] -= 1
-        first, last = start, start + held
-        entropy = draw.logarithms[held]
+def pattern_tallies(x: Series) -> IntegerMatrix:
+    """Row t counts each ordinal pattern of three samples among those that start before t."""
+    patterns = ordinal_codes(x, 3, 1)
+    tallies = np.zeros((len(patterns) + 1, _PATTERNS), np.int64)
+    for t in range(len(patterns)):
         for pattern in range(_PATTERNS):
-            entropy -= draw.logarithms[np.uint64(counts[pattern])]
-        entropies[segment] = min(entropy * scale, 1.0)
-    return entropies
-
-
-class _Frame(NamedTuple):
-    """Sums over a stretch of `values`, which are the samples less one of them, so whole numbers stay exact."""
-
-    values: Writable[Series]
-    backwards: Writable[Series]  # the values, last first
-    products: Writable[Series]  # of the values at each lag, from 0
-    powers: Writable[Series]  # the sums of the first, third and fourth; the largest sum of squares so far
-
-
-@kernel(reorder=True)
-def _restart(frame: _Frame, x: Series, start: int, width: int) -> None:
-    """Sum up the segment at `start`, and prepare the values as far as the frame may slide from there."""
-    values, backwards, products, powers = frame
-    rest = x[start : start + len(values)]
-    for i in range(len(rest)):
-        values[i] = backwards[len(values) - 1 - i] = rest[i] - rest[width // 2]
-    first = third = fourth = 0.0
-    for i in range(width):
-        first += values[i]
-        third += values[i] ** 3
-        fourth += values[i] ** 4
-    for lag in range(len(products)):
-        products[lag] = dot(values[lag:width], values)
-    powers[0], powers[1], powers[2], powers[3] = first, third, fourth, products[0]
+            tallies[t + 1, pattern] = tallies[t, pattern] + (patterns[t] == pattern)
+    return tallies
 
 
 @kernel
-def _slide(frame: _Frame, start: int, width: int) -> None:
-    """Move the frame on by one sample, from `start`."""
-    values, backwards, products, powers = frame
-    leaving, entering = values[start:], backwards[len(values) - 1 - start - width :]
-    old, new = leaving[0], entering[0]
-    for lag in range(len(products)):
-        products[lag] += new * entering[lag] - old * leaving[lag]
-    powers[0] += new - old
-    powers[1] += new**3 - old**3
-    powers[2] += new**4 - old**4
-    powers[3] = max(powers[3], products[0])
-
-
-@kernel
-def _correlations(frame: _Frame, start: int, width: int) -> tuple[float, float, float]:
-    """The autocorrelations at lags 1 and 2, and their first zero; NaN if it is beyond the frame's lags."""
-    values, backwards, products, powers = frame
-    heads, tails = values[start:], backwards[len(values) - start - width :]
-    # Covariances are scaled by width^2, which keeps them whole. `ends` sums the samples without a partner.
-    whole, ends = powers[0], 0.0
-    energy = before = width * (width * products[0] - whole * whole)
-    first = second = crossing = np.nan
-    for lag in range(1, len(products)):
-        ends += heads[np.uint64(lag - 1)] + tails[np.uint64(lag - 1)]
-        covariance = width * (width * products[np.uint64(lag)] + whole * ends) - (width + lag) * whole * whole
-        first, second = covariance if lag == 1 else first, covariance if lag == 2 else second
-        if covariance < 0 and np.isnan(crossing):
-            crossing = lag - covariance / (covariance - before)
-        if lag >= 2 and not np.isnan(crossing):
-            break
-        before = covariance
-    return first / energy, second / energy, crossing
-
-
-@kernel
-def _moments(frame: _Frame, width: int) -> tuple[float, float, float, float]:
-    """The mean of the frame's values, and their SD, skewness and kurtosis."""
-    level, second = frame.powers[0] / width, frame.products[0] / width
-    third, fourth = frame.powers[1] / width, frame.powers[2] / width
-    spread = second - level**2
-    return (
-        level,
-        np.sqrt(spread * width / (width - 1)),
-        (third - 3 * level * second + 2 * level**3) / (spread * np.sqrt(spread)),
-        (fourth - 4 * level * third + 6 * level**2 * second - 3 * level**4) / spread**2,
-    )
+def _pattern_entropy(tallies: IntegerMatrix, start: int, draw: SegmentDraw) -> float:
+    """The entropy of a segment's patterns, times their number."""
+    held = draw.width - 2
+    entropy = draw.logarithms[held]
+    for pattern in range(_PATTERNS):
+        entropy -= draw.logarithms[np.uint64(tallies[start + held, pattern] - tallies[start, pattern])]
+    return entropy
 
 
 @operation
-def segment_statistics(x: Series, patterns: Integers, draw: SegmentDraw) -> Matrix:
+def segment_statistics(x: Series, tallies: IntegerMatrix, draw: SegmentDraw) -> Matrix:
     """A column for each segment, and a row for each statistic in the order of `Scatter`."""
     width, table = draw.width, np.empty((8, len(draw.starts)))
-    reach, lags = min(len(x), 4 * width), min(width // 2 + 2, width, _MOST_LAGS)
-    frame = _Frame(np.empty(reach), np.empty(reach), np.empty(lags), np.empty(4))
-    entropies = _pattern_entropies(patterns, draw)
-    origin = position = -len(x)
-    for segment, start in enumerate(draw.starts):
-        near = start - position < width and start + width - origin <= reach
-        for step in range(position - origin, start - origin if near else 0):
-            _slide(frame, step, width)
-        position = start
-        if (
-            not near
-            or frame.products[0] - frame.powers[0] ** 2 / width < _LEAST_VARIANCE_SHARE * frame.powers[3]
-        ):
-            _restart(frame, x, start, width)
-            origin = start
-        level, spread, table[2, segment], table[3, segment] = _moments(frame, width)
-        table[0, segment], table[1, segment] = x[origin + width // 2] + level, spread
-        table[4, segment] = entropies[segment]
-        table[5, segment], table[6, segment], crossing = _correlations(frame, start - origin, width)
-        late = np.isnan(crossing) and spread > 0
-        table[7, segment] = zero_crossing_time(x[start : start + width]) if late else crossing
+    sums = sliding_sums(x, draw.starts, width)
+    per_pattern = 1 / ((width - 2) * np.log(_PATTERNS)) if width - 2 >= _FEWEST_PATTERNS else np.nan
+    for i in range(len(draw.starts)):
+        level, second = sums.first[i] / width, sums.second[i] / width
+        third, fourth = sums.third[i] / width, sums.fourth[i] / width
+        spread = second - level**2
+        table[0, i] = sums.offset[i] + level
+        table[1, i] = np.sqrt(spread * width / (width - 1))
+        table[2, i] = (third - 3 * level * second + 2 * level**3) / (spread * np.sqrt(spread))
+        table[3, i] = (fourth - 4 * level * third + 6 * level**2 * second - 3 * level**4) / spread**2
+        table[4, i] = min(_pattern_entropy(tallies, draw.starts[i], draw) * per_pattern, 1.0)
+        table[5, i], table[6, i], table[7, i] = sums.lag_one[i], sums.lag_two[i], sums.crossing[i]
     return table
 
 

@@ -1,5 +1,5 @@
 let:
-  patterns: ordinal_codes(raw, 3, 1)
+  patterns: pattern_tallies(raw)
 
 operations:
   - name: SY_SpreadRandomLocal_{draw}_100

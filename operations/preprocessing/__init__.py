@@ -1,0 +1,1 @@
+"""What detrending, filtering and other preprocessing do to a series."""

@@ -1,0 +1,68 @@
+let:
+  courses: traits_by_order(raw, 5)
+  radius: denoising_radius(z7, 0.3)
+  denoised_once: denoise(z7, 5, radius, 1)
+
+operations:
+  - name: PP_Compare_{processed}
+    call: trait_ratios(series_traits(zscore(processed)), series_traits(z))
+    about: A measure after preprocessing ({processed}), over its value before
+    grid:
+      processed:
+        diff1: differences(raw)
+        medianf3: median_of_three(raw)
+        poly1: detrend(raw)
+        resample_1_2: resample(raw, 1, 2, resampling_filter(1, 2))
+        resample_2_1: resample(raw, 2, 1, resampling_filter(2, 1))
+        sin1: fit_sines(raw, 1).residuals
+        spline24: spline_residuals(raw)
+    keywords: filtering
+
+  - name: PP_Iterate_diff_{course}
+    call: describe_course(course)
+    about: How a measure ({course}) changes as the series is differenced from one to five times
+    grid:
+      course:
+        statav5: courses.statav5
+        swms5_2: courses.swms5_2
+        swss5_2: courses.swss5_2
+        gauss1_kd: courses.gauss1_kd
+        gauss1_hsqrt: courses.gauss1_hsqrt
+        norm_kscomp: courses.norm_kscomp
+        ol: courses.ol
+    keywords: differences
+
+  - name: PP_ModelFit_ar_2_stderat_{processed}
+    call: error_ratio(autoregression_error(zscore(processed), 2), autoregression_error(z, 2))
+    about: The error of an autoregressive model after preprocessing ({processed}), over its error before
+    grid:
+      processed:
+        d1: differences(raw)
+        d2: differences(differences(raw))
+        p1_20: piecewise_residuals(z, 1, 20)
+        p2_5: piecewise_residuals(z, 2, 5)
+        rmgd: with_values_of(raw, sort(normal_numbers(n)))
+    keywords: filtering
+
+  - name: PP_SchreiberDenoise_5_1_{denoised}_03
+    call: describe_denoising(z, denoised)
+    grid: &denoised
+      denoised: {1: denoised_once, 4: "denoise(denoised_once.series, 5, radius, 3)"}
+    keywords: filtering
+
+  - name: CP_ML_StepDetect_l1pwc_{penalty}
+    call: describe_treads(z, fit_staircase(z, penalty).fit)
+    grid: &penalties
+      penalty: {"005": "flattening_penalty(z, 0.05)", "02": "flattening_penalty(z, 0.2)", 10: 10}
+    keywords: change_points
+
+  - name: CP_ML_StepDetect_l1pwc_{penalty}
+    call: fit_staircase(z, penalty)
+    grid: *penalties
+    keywords: change_points
+
+  - name: CP_l1pwc_SweepLambda_0_005_095
+    call: sweep_penalty(z, 20)
+    keywords: change_points
+
+omit: CP_*_{005,02}_{s,lambdamax}

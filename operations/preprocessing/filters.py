@@ -1,0 +1,59 @@
+"""Ways to smooth, detrend or reshape a series."""
+
+import numpy as np
+
+from hcts.kernels import Series, operation
+
+from ..local_statistics.polynomials import polynomial_residuals
+from ..primitives.order import sorting_order
+from ..primitives.regression import least_squares
+from ..primitives.statistics import round_half_away
+from ..primitives.transforms import evenly_spaced
+
+
+@operation
+def median_of_three(x: Series) -> Series:
+    """The median of each sample and its two neighbours, with zeros beyond the ends."""
+    medians = np.empty(len(x))
+    for i in range(len(x)):
+        before, after = x[i - 1] if i else 0.0, x[i + 1] if i + 1 < len(x) else 0.0
+        medians[i] = max(min(before, after), min(max(before, after), x[i]))
+    return medians
+
+
+@operation(min_length=6)
+def spline_residuals(x: Series) -> Series:
+    """What is left after subtracting two cubics that join smoothly near the middle.
+
+    The knot is the mean of the samples' times nearest to the quartiles of the span.
+    """
+    n, knot = len(x), 0.0
+    for quarter in range(1, 4):
+        knot += round_half_away(quarter * (n - 1) / 4) / 3
+    basis = np.empty((5, n))
+    for i in range(n):
+        t = (i - knot) / n
+        basis[0, i], basis[1, i], basis[2, i], basis[3, i], basis[4, i] = 1.0, t, t**2, t**3, max(t, 0.0) ** 3
+    return least_squares(basis, x).residuals.copy()
+
+
+@operation
+def piecewise_residuals(x: Series, degree: int, pieces: int) -> Series | None:
+    """What is left after subtracting a polynomial from each piece; undefined if that would leave nothing."""
+    if len(x) <= (degree + 1) * pieces:
+        return None
+    edges, residuals = evenly_spaced(0, len(x), pieces + 1), np.empty(len(x))
+    for piece in range(pieces):
+        start = round_half_away(edges[piece])
+        for i, value in enumerate(polynomial_residuals(x[start : round_half_away(edges[piece + 1])], degree)):
+            residuals[start + i] = value
+    return residuals
+
+
+@operation
+def with_values_of(x: Series, ordered: Series) -> Series:
+    """As many other values, given in ascending order, arranged with the ranks of the series."""
+    order, result = sorting_order(x), np.empty(len(x))
+    for rank in range(len(x)):
+        result[order[rank]] = ordered[rank]
+    return result

@@ -1,0 +1,146 @@
+"""Sums of powers and of lagged products in many segments of one width.
+
+Where the segments overlap, a frame slides from one to the next, and each sum gains a term and loses one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import Integers, Series, Writable, kernel, operation
+
+from ..primitives.curve_shape import zero_crossing_time
+
+# Zeros after a segment let loops run over whole vectors, and four lags past its end.
+_VECTOR = 16
+PADDING = _VECTOR + 4
+
+# Lagged products are kept up to half the width, and this far at most. Later crossings are sought directly.
+_MOST_LAGS = 128
+
+# The sums start afresh once the variance is so small a share of the squares that have passed through them:
+# fourth moments would lose more than six digits.
+_LEAST_VARIANCE_SHARE = 1e-3
+
+
+class SegmentSums(NamedTuple):
+    """For each segment, the sums of the powers of x - offset, and what its autocorrelation shows."""
+
+    offset: Series  # a nearby sample, so that whole numbers stay exact and a flat segment sums to 0
+    first: Series
+    second: Series
+    third: Series
+    fourth: Series
+    lag_one: Series
+    lag_two: Series
+    crossing: Series  # the lag, interpolated, at which it first crosses zero
+
+
+class _Frame(NamedTuple):
+    """Room for a stretch of samples. Reversed copies let loops over lags run forwards, and so vectorise."""
+
+    values: Writable[Series]
+    values_reversed: Writable[Series]
+    totals: Writable[Series]  # the sum of the values before each index
+    totals_reversed: Writable[Series]
+    products: Writable[Series]  # summed over the current segment, for each lag from 0
+
+
+@kernel(reorder=True)
+def four_lag_products(padded: Series, length: int, lag: int) -> tuple[float, float, float, float]:
+    """The sums of x[t] x[t + k], for four lags k from `lag` on. `PADDING` zeros must follow the series."""
+    a = b = c = d = 0.0
+    shift, one = np.uint64(lag), np.uint64(1)
+    for t in range(np.uint64(max(length - lag + _VECTOR - 1, 0) // _VECTOR * _VECTOR)):
+        later = t + shift
+        a += padded[t] * padded[later]
+        b += padded[t] * padded[later + one]
+        c += padded[t] * padded[later + one + one]
+        d += padded[t] * padded[later + one + one + one]
+    return a, b, c, d
+
+
+@operation(reorder=True)
+def _load(frame: _Frame, stretch: Series, offset: float, width: int) -> tuple[float, float]:
+    """Take in a stretch and sum up its first segment; the result is the third and fourth powers' sums."""
+    values, values_reversed, totals, totals_reversed, products = frame
+    third = fourth = 0.0
+    for i in range(width + PADDING):
+        values[i] = value = stretch[i] - offset if i < width else 0.0
+        third += value**3
+        fourth += value**4
+    for lag in range(0, len(products), 4):
+        products[lag], products[lag + 1], products[lag + 2], products[lag + 3] = four_lag_products(values, width, lag)
+    last, running = len(values) - 1, 0.0
+    totals[0] = totals_reversed[last] = 0.0
+    for i in range(len(stretch)):
+        values[i] = values_reversed[np.uint64(last - i)] = stretch[i] - offset
+        running += stretch[i] - offset
+        totals[i + 1] = totals_reversed[np.uint64(last - i - 1)] = running
+    return third, fourth
+
+
+@kernel
+def _slide(frame: _Frame, start: int, width: int) -> tuple[float, float]:
+    """Move the lagged products on by one sample from `start`; the result is the values lost and gained."""
+    values, values_reversed, _, _, products = frame
+    leaving, entering = np.uint64(start), np.uint64(len(values) - 1 - start - width)
+    old, new = values[leaving], values_reversed[entering]
+    for lag in range(np.uint64(len(products))):
+        products[lag] += new * values_reversed[entering + lag] - old * values[leaving + lag]
+    return old, new
+
+
+@kernel
+def _covariance(frame: _Frame, start: int, width: int, lag: int) -> float:
+    """The summed products about the segment's mean, times width^2, which keeps whole numbers whole."""
+    _, _, totals, totals_reversed, products = frame
+    head, tail, shift = np.uint64(start), np.uint64(len(totals) - 1 - start - width), np.uint64(lag)
+    whole = totals_reversed[tail] - totals[head]
+    unpaired = whole + totals[head + shift] - totals_reversed[tail + shift]
+    return width * (width * products[shift] + whole * unpaired) - (width + lag) * whole * whole
+
+
+@kernel
+def _zero_crossing(frame: _Frame, start: int, width: int) -> float:
+    """Where the autocorrelation first crosses zero; NaN if that is beyond the frame's lags."""
+    first = lags = len(frame.products)
+    for lag in range(lags):
+        first = min(first, lag if _covariance(frame, start, width, lag) < 0 else lags)
+    if not 0 < first < lags:
+        return np.nan
+    before, after = _covariance(frame, start, width, first - 1), _covariance(frame, start, width, first)
+    return first - after / (after - before)
+
+
+@operation
+def sliding_sums(x: Series, starts: Integers, width: int) -> SegmentSums:
+    """The sums of the segments at some ascending starts. They must lie within x and hold two samples or more."""
+    reach, lags = min(len(x), 12 * width), min(-(-width // 32) * 16, width // 4 * 4, _MOST_LAGS)
+    room, sums = np.empty((4, reach + PADDING)), np.empty((8, len(starts)))
+    frame = _Frame(room[0], room[1], room[2], room[3], np.empty(max(lags, 4)))
+    origin = position = -len(x)
+    offset = third = fourth = largest = lag_one = lag_two = crossing = 0.0
+    for i in range(len(starts)):
+        start = starts[i]
+        if start != position:
+            stale = start - position >= width or start + width - origin > reach or lags < 4
+            for step in range(position - origin, 0 if stale else start - origin):
+                old, new = _slide(frame, step, width)
+                third, fourth = third + (new**3 - old**3), fourth + (new**4 - old**4)
+                largest = max(largest, frame.products[0])
+            if stale or _covariance(frame, start - origin, width, 0) < _LEAST_VARIANCE_SHARE * largest * width**2:
+                origin, offset = start, x[start + width // 2]
+                third, fourth = _load(frame, x[start : start + reach], offset, width)
+                largest = frame.products[0]
+            position, here = start, start - origin
+            energy = _covariance(frame, here, width, 0)
+            lag_one = _covariance(frame, here, width, 1) / energy
+            lag_two = _covariance(frame, here, width, 2) / energy if width > 2 else np.nan
+            crossing = _zero_crossing(frame, here, width) if lags >= 4 else np.nan
+            if np.isnan(crossing) and energy > 0:
+                crossing = zero_crossing_time(x[start : start + width])
+        first = frame.totals[start - origin + width] - frame.totals[start - origin]
+        for row, value in enumerate((offset, first, frame.products[0], third, fourth, lag_one, lag_two, crossing)):
+            sums[row, i] = value
+    return SegmentSums(sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7])

@@ -1,0 +1,56 @@
+operations:
+  - name: SY_DriftingAutoCorr_{lag}{directed}
+    call: cumulative_bridge(pair_products(z, lag, directed))
+    about: How the running total of the products at lag {lag} bends, as it does when the correlation drifts
+    grid: {lag: [1, 2], directed: {"": 0, _asym: 1}}
+    keywords: drift
+
+  - name: SY_DriftingMeanCUSUM
+    call: cumulative_bridge(z)
+    outputs: maxBridge posMaxBridge gradientDiffSE residStdRatio varRatioTrend
+    keywords: drift
+
+  - name: SY_KPSStest_0
+    call: kpss_test(z, 0)
+    keywords: unit_root
+
+  - name: SY_KPSStest_0_10
+    call: kpss_over_lags(z, 10)
+    keywords: unit_root
+
+  - name: SY_VarRatioTest_{period}_{equal_variances}
+    call: variance_ratio_test(z, period, equal_variances)
+    grid: {period: [2, 4], equal_variances: [0, 1]}
+    keywords: unit_root
+
+  - name: SY_VarRatioTest_24682468_00001111
+    call: variance_ratios(z, 4)
+    keywords: unit_root
+
+  - name: SY_RampingWindows_10_{statistic}
+    call: ramp(statistic(long_segments(raw, 10)))
+    about: How steadily a statistic ({statistic}) rises or falls over ten segments
+    grid:
+      statistic:
+        mean: segment_means
+        var: segment_variances
+        skew: segment_skewnesses
+        kurt: segment_kurtoses
+        ac1: segment_autocorrelations
+        asymac1: segment_irreversibilities
+    keywords: drift segments
+
+  - name: SY_SlowFeatureAnalysis_{count}
+    call: slow_features(long_segments(z, count))
+    grid: {count: [10, 20]}
+    keywords: drift segments
+
+  - name: SY_LocalDistributions_{count}_each
+    call: divergence_in_pairs(segment_densities(z, count))
+    grid: {count: 3..5}
+    keywords: density segments
+
+  - name: SY_LocalDistributions_{count}_par
+    call: divergence_from_whole(segment_densities(z, count), segment_densities(z, 1))
+    grid: {count: 2..5}
+    keywords: density segments

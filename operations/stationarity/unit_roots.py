@@ -1,0 +1,122 @@
+"""Tests of whether a series wanders like a random walk or keeps returning to a trend."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcts.kernels import NonNegative, Series, Share, operation
+
+from ..primitives.probability import normal_two_sided
+from ..primitives.regression import detrend
+from ..primitives.statistics import dot, extremes, mean, position_of, squared_deviations, total, variance
+from ..primitives.transforms import centred, cumulative_sum, differences
+
+# Critical values with a trend, from table 1 of Kwiatkowski et al., and their tail probabilities.
+_CRITICAL, _TAILS = (0.119, 0.146, 0.176, 0.216), (0.1, 0.05, 0.025, 0.01)
+
+
+class Wandering(NamedTuple):
+    stat: NonNegative  # the statistic
+    pValue: Share  # its p-value, clipped to 0.01 to 0.1
+
+
+class WanderingOverLags(NamedTuple):
+    maxpValue: Share  # greatest p-value
+    minpValue: Share  # least p-value
+    maxstat: NonNegative  # greatest statistic
+    minstat: NonNegative  # least statistic
+    lagmaxstat: int  # the number of lags that gives the greatest
+    lagminstat: int  # the number of lags that gives the least
+
+
+class VarianceRatio(NamedTuple):
+    ratio: NonNegative  # the ratio, which is 1 for a random walk
+    stat: float  # its distance from 1, in standard errors
+    pValue: Share  # two-sided p-value
+
+
+class VarianceRatios(NamedTuple):
+    periodmaxpValue: int  # period of the greatest p-value
+    periodminpValue: int  # period of the least p-value
+    IIDperiodmaxpValue: int  # 1 if the greatest p-value assumes steps of equal variance
+    IIDperiodminpValue: int  # 1 if the least p-value does
+    meanratio: NonNegative  # mean ratio
+    maxratio: NonNegative  # greatest ratio
+    minratio: NonNegative  # least ratio
+
+
+@operation(min_length=4)
+def kpss_test(x: Series, lags: int) -> Wandering:
+    """Evidence that the series wanders from its trend line (the KPSS test).
+
+    The summed squares of the residuals' running total, over n^2 times their long-run variance, which weighs
+    `lags` autocovariances by Bartlett's window. Kwiatkowski et al., J. Econometrics 54:159, 1992.
+    """
+    residuals = detrend(x)
+    running, long_run = cumulative_sum(residuals), dot(residuals, residuals)
+    for lag in range(1, lags + 1):
+        long_run += 2 * (1 - lag / (lags + 1)) * dot(residuals[lag:], residuals)
+    statistic, p = dot(running, running) / (len(x) * long_run), _TAILS[0]
+    for i in range(len(_CRITICAL) - 1):
+        passed = (statistic - _CRITICAL[i]) / (_CRITICAL[i + 1] - _CRITICAL[i])
+        if not passed <= 0:
+            p = _TAILS[i + 1] if passed >= 1 else _TAILS[i] + passed * (_TAILS[i + 1] - _TAILS[i])
+    return Wandering(statistic, p)
+
+
+@operation(min_length=4)
+def kpss_over_lags(x: Series, most_lags: int) -> WanderingOverLags | None:
+    """How the KPSS test of wandering depends on the number of lags that it allows for."""
+    statistics, tails = np.empty(most_lags + 1), np.empty(most_lags + 1)
+    for lags in range(most_lags + 1):
+        statistics[lags], tails[lags] = kpss_test(x, lags)
+    if not np.isfinite(total(statistics)):
+        return None
+    (least, greatest), (least_p, greatest_p) = extremes(statistics), extremes(tails)
+    return WanderingOverLags(
+        greatest_p, least_p, greatest, least, position_of(statistics, greatest), position_of(statistics, least)
+    )
+
+
+@operation
+def variance_ratio_test(x: Series, period: int, equal_variances: bool) -> VarianceRatio:
+    """The variance of changes over several samples, relative to that of a random walk with the same steps.
+
+    The series is cut to a whole number of periods, two at least. Lo and MacKinlay, Rev. Financ. Stud. 1:41, 1988.
+    """
+    n = (len(x) - 1) // period * period
+    if n < 2 * period:
+        return VarianceRatio(np.nan, np.nan, np.nan)
+    steps, strides = differences(x[: n + 1], 1), differences(x[: n + 1], period)
+    excess = squared_deviations(strides, period * mean(steps))
+    ratio = excess / (period * len(strides) * (1 - period / n)) / variance(steps)
+    uncertainty = 2 * (2 * period - 1) * (period - 1) / (3 * period)
+    if not equal_variances:
+        squares, uncertainty = centred(steps), 0.0
+        for i in range(n):
+            squares[i] *= squares[i]
+        for lag in range(1, period):
+            uncertainty += 4 * (1 - lag / period) ** 2 * n * dot(squares[lag:], squares) / total(squares) ** 2
+    statistic = (ratio - 1) * np.sqrt(n / uncertainty)
+    return VarianceRatio(ratio, statistic, normal_two_sided(statistic))
+
+
+@operation
+def variance_ratios(x: Series, count: int) -> VarianceRatios | None:
+    """Variance ratio tests of a random walk at the first even periods, with unequal and then equal variances."""
+    ratios, tails = np.empty(2 * count), np.empty(2 * count)
+    for i in range(2 * count):
+        ratios[i], _, tails[i] = variance_ratio_test(x, 2 * (i % count + 1), i >= count)
+    if not np.isfinite(total(ratios)):
+        return None
+    (least, greatest), (least_p, greatest_p) = extremes(ratios), extremes(tails)
+    weakest, strongest = position_of(tails, greatest_p), position_of(tails, least_p)
+    return VarianceRatios(
+        periodmaxpValue=2 * (weakest % count + 1),
+        periodminpValue=2 * (strongest % count + 1),
+        IIDperiodmaxpValue=weakest // count,
+        IIDperiodminpValue=strongest // count,
+        meanratio=mean(ratios),
+        maxratio=greatest,
+        minratio=least,
+    )
