@@ -15,7 +15,7 @@ operations:
         resample_1_2: resample(raw, 1, 2, resampling_filter(1, 2))
         resample_2_1: resample(raw, 2, 1, resampling_filter(2, 1))
         sin1: fit_sines(raw, 1).residuals
-        spline24: spline_residuals(raw)
+        spline24: remove_trend(raw, spline_basis(n, averaged_knots(n, 2, 4), 4))
     keywords: filtering
 
   - name: PP_Iterate_diff_{course}

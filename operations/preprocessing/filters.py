@@ -6,7 +6,6 @@ from hcts.kernels import Series, operation
 
 from ..local_statistics.polynomials import polynomial_residuals
 from ..primitives.order import sorting_order
-from ..primitives.regression import least_squares
 from ..primitives.statistics import round_half_away
 from ..primitives.transforms import evenly_spaced
 
@@ -19,22 +18,6 @@ def median_of_three(x: Series) -> Series:
         before, after = x[i - 1] if i else 0.0, x[i + 1] if i + 1 < len(x) else 0.0
         medians[i] = max(min(before, after), min(max(before, after), x[i]))
     return medians
-
-
-@operation(min_length=6)
-def spline_residuals(x: Series) -> Series:
-    """What is left after subtracting two cubics that join smoothly near the middle.
-
-    The knot is the mean of the samples' times nearest to the quartiles of the span.
-    """
-    n, knot = len(x), 0.0
-    for quarter in range(1, 4):
-        knot += round_half_away(quarter * (n - 1) / 4) / 3
-    basis = np.empty((5, n))
-    for i in range(n):
-        t = (i - knot) / n
-        basis[0, i], basis[1, i], basis[2, i], basis[3, i], basis[4, i] = 1.0, t, t**2, t**3, max(t, 0.0) ** 3
-    return least_squares(basis, x).residuals.copy()
 
 
 @operation

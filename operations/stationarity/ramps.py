@@ -48,7 +48,7 @@ def _irreversibility(x: Series) -> float:
 
 
 @operation
-def segment_variances(segments: Matrix) -> Series:
+def variance_by_segment(segments: Matrix) -> Series:
     """The variance of each segment."""
     return each_segment(variance, segments)
 
@@ -100,7 +100,7 @@ def slow_features(segments: Matrix) -> Slowness | None:
     """
     columns = (
         segment_means(segments),
-        segment_variances(segments),
+        variance_by_segment(segments),
         segment_skewnesses(segments),
         segment_autocorrelations(segments),
     )

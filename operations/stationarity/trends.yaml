@@ -2,7 +2,7 @@ operations:
   - name: SY_DriftingAutoCorr_{lag}{directed}
     call: cumulative_bridge(pair_products(z, lag, directed))
     about: How the running total of the products at lag {lag} bends, as it does when the correlation drifts
-    grid: {lag: [1, 2], directed: {"": 0, _asym: 1}}
+    grid: {lag: [1, 2], directed: {"": false, _asym: true}}
     keywords: drift
 
   - name: SY_DriftingMeanCUSUM
@@ -20,7 +20,7 @@ operations:
 
   - name: SY_VarRatioTest_{period}_{equal_variances}
     call: variance_ratio_test(z, period, equal_variances)
-    grid: {period: [2, 4], equal_variances: [0, 1]}
+    grid: {period: [2, 4], equal_variances: {0: false, 1: true}}
     keywords: unit_root
 
   - name: SY_VarRatioTest_24682468_00001111
@@ -33,7 +33,7 @@ operations:
     grid:
       statistic:
         mean: segment_means
-        var: segment_variances
+        var: variance_by_segment
         skew: segment_skewnesses
         kurt: segment_kurtoses
         ac1: segment_autocorrelations
