@@ -8,7 +8,6 @@ from hcts.kernels import Series, operation
 from hcts.kernels.special import log_in_place
 
 from ..primitives.regression import fit_line
-from ..primitives.statistics import mean
 from .detrending import linear_variances
 from .scales import Scales
 
@@ -60,10 +59,13 @@ def rescaled_range_exponent(x: Series, scales: Scales) -> float:
     for scale in range(len(ratios)):
         length, summed, count = scales.lengths[scale], 0.0, 0
         for start in range(0, len(x) - length + 1, length):
-            centre = mean(x[start : start + length])
+            # Measured from its first sample, a flat segment is exactly zero.
+            origin, rise = x[start], 0.0
+            for i in range(length):
+                rise += x[np.uint64(start + i)] - origin
             walk = highest = lowest = squares = 0.0
             for i in range(length):
-                deviation = x[np.uint64(start + i)] - centre
+                deviation = (x[np.uint64(start + i)] - origin) - rise / length
                 walk, squares = walk + deviation, squares + deviation * deviation
                 highest, lowest = max(highest, walk), min(lowest, walk)
             summed += (highest - lowest) * np.sqrt(length / squares) if squares > 0 else 0.0

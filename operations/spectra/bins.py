@@ -7,6 +7,9 @@ from hcts.kernels import Complexes, Series, kernel, operation
 from ..primitives.fourier import fourier_transform
 from ..primitives.statistics import total
 
+# A bin with less than this share of the mean power holds only rounding error.
+EMPTY_BIN = 1e-24
+
 
 @kernel
 def squared_modulus(value: complex) -> float:

@@ -31,7 +31,7 @@ operations:
     grid: {rise: [1, 5, 10]}
     keywords: periodicity
 
-  - name: SP_Cepstrum_100_4
+  - name: SP_Cepstrum_100_4_{output}_fixed
     call: cepstral_peak(z, shortest=4, longest=100)
     outputs: period CPP=prominence peakRatio=score rahmonicRatio=echo meanCeps=mean
     keywords: periodicity

@@ -15,10 +15,8 @@ from ..local_statistics.crossings import sign_changes
 from ..primitives.robust_regression import fit_robust_line
 from ..primitives.statistics import extremes, maximum, mean, position_of, round_half_away, total
 from ..primitives.transforms import copy
+from .bins import EMPTY_BIN
 from .shape import radians
-
-# Rounding leaves about 1e-32 of the mean power in an empty bin.
-_EMPTY = 1e-24
 
 
 class Span(IntEnum):
@@ -48,7 +46,7 @@ class SpectralSlope(NamedTuple):
 @operation(min_length=2)
 def log_spectrum(power: Series) -> Levels:
     """The natural logarithm of the power spectrum."""
-    n, floor, count = len(power), _EMPTY * mean(power), 0
+    n, floor, count = len(power), EMPTY_BIN * mean(power), 0
     every, zeroed, measured, frequencies = np.empty(n), np.zeros(n), np.empty(n), copy(radians(power))
     for k in range(n):
         every[k] = max(power[k], floor)

@@ -7,13 +7,13 @@ import numpy as np
 from hcts.kernels import NonNegative, Series, operation
 from hcts.kernels.special import log_in_place
 
+from ..primitives.autocorrelation import autocorrelations
 from ..primitives.curve_fitting import CurveFit
 from ..primitives.fourier import fourier_transform, inverse_fourier_transform, next_power_of_two
 from ..primitives.regression import fit_line, fit_polynomial
 from ..primitives.statistics import dot, maximum, mean, position_of, standard_deviation
 from ..primitives.transforms import evenly_spaced
-
-_LEAST_MAGNITUDE = 2.0**-52
+from .bins import EMPTY_BIN
 
 
 class CepstralPeak(NamedTuple):
@@ -30,12 +30,12 @@ def is_seasonal(sine: CurveFit) -> bool:
     return sine.r2 > 0.3 and abs(sine.a) > 0.5
 
 
-@operation(min_length=4, max_length=100_000)
+@operation(min_length=4)
 def lagged_covariances(x: Series) -> Series:
-    """The mean of x[t] x[t + lag], for lags from 0 to a third of the length. The cost grows as n^2."""
-    covariances = np.empty((len(x) + 2) // 3 + 1)
+    """The mean of x[t] x[t + lag], for lags from 0 to a third of the length. x must have no mean."""
+    covariances, energy = autocorrelations(x, (len(x) + 2) // 3), dot(x, x)
     for lag in range(len(covariances)):
-        covariances[lag] = dot(x[lag:], x) / (len(x) - lag)
+        covariances[lag] *= energy / (len(x) - lag)
     return covariances
 
 
@@ -61,9 +61,10 @@ def _cepstrum(x: Series) -> Series:
     """The inverse transform of the log magnitudes, less their smooth (quartic) envelope."""
     size = next_power_of_two(len(x))
     bins = fourier_transform(x, size)
-    magnitudes = np.empty(len(bins))
+    magnitudes, floor = np.empty(len(bins)), np.sqrt(EMPTY_BIN * dot(x, x))
     for k in range(len(bins)):
-        magnitudes[k] = abs(bins[k]) + _LEAST_MAGNITUDE
+        # An empty bin, such as the first, would bring in the logarithm of a rounding error.
+        magnitudes[k] = abs(bins[k]) if abs(bins[k]) > floor else max(abs(bins[abs(k - 1)]), floor)
     ripple = fit_polynomial(evenly_spaced(-1, 1, len(bins)), log_in_place(magnitudes), 4).residuals
     for k in range(len(bins)):
         bins[k] = ripple[k]

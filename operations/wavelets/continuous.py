@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Integers, Matrix, NonNegative, Series, Share, operation, sort_in_place
+from hcts.kernels import Integers, Matrix, NonNegative, Series, Share, Writable, operation, sort_in_place
 from hcts.kernels.special import log_in_place
 
 from ..primitives.curve_shape import crossing_share
@@ -13,7 +13,7 @@ from ..primitives.statistics import dot, extremes, maximum, mean, round_half_awa
 from ..primitives.transforms import absolute, copy, cumulative_sum, evenly_spaced
 from .filters import mirror_filter, synthesis_step
 
-_REFINEMENTS, _MORLET_REACH, _BOXES = 10, 8.0, 10
+_REFINEMENTS, _MORLET_REACH, _BOXES, _BLOCK = 10, 8.0, 10, 12
 # A flat stretch of z-scores has coefficients of zero, which rounding leaves below this.
 _ROUNDING = 1e-14
 
@@ -25,7 +25,7 @@ class Wavelet(NamedTuple):
 
 
 class FilterBank(NamedTuple):
-    taps: Matrix  # each scale's, at the start of a row
+    taps: Matrix  # each scale's, followed in its row by a block of zeros or more
     lengths: Integers
 
 
@@ -80,7 +80,10 @@ def cascade_wavelet(scaling: Series) -> Wavelet:
 def wavelet_filters(wavelet: Wavelet, scales: int) -> FilterBank:
     """At each scale a, the integral of psi(t / a) / sqrt(a) over each sample's unit of time."""
     integral, step = cumulative_sum(wavelet.values), wavelet.step
-    taps, lengths = np.zeros((scales, int(scales * wavelet.duration) + 2)), np.empty(scales, np.int64)
+    taps, lengths = (
+        np.zeros((scales, int(scales * wavelet.duration) + 2 + _BLOCK)),
+        np.empty(scales, np.int64),
+    )
     for row in range(scales):
         scale, previous = row + 1, 0.0
         lengths[row] = int(scale * wavelet.duration) + 2
@@ -90,17 +93,30 @@ def wavelet_filters(wavelet: Wavelet, scales: int) -> FilterBank:
     return FilterBank(taps, lengths)
 
 
+@operation(reorder=True)
+def _add_filtered(padded: Series, taps: Series, sums: Writable[Series]) -> Series:
+    """Add sum taps[k] padded[t + k] over one block of taps, whose fixed size lets the times vectorise."""
+    for t in range(len(sums)):
+        value = sums[t]
+        for k in range(_BLOCK):
+            value += taps[k] * padded[t + k]
+        sums[t] = value
+    return sums
+
+
 @operation(min_length=_BOXES)
 def wavelet_transform(x: Series, bank: FilterBank) -> Series:
     """The coefficients at every time for the first scale, then for the next; x is zero beyond its ends."""
-    n = len(x)
-    coefficients = np.empty(len(bank.lengths) * n)
+    n, margin = len(x), bank.taps.shape[1]
+    padded, coefficients = np.zeros(n + 2 * margin), np.zeros(len(bank.lengths) * n)
+    for t in range(n):
+        padded[margin + t] = x[t]
     for row in range(len(bank.lengths)):
-        taps = bank.taps[row, : bank.lengths[row]]
-        for t in range(n):
-            start = t - len(taps) // 2
-            value = dot(taps[max(-start, 0) :], x[max(start, 0) :])
-            coefficients[row * n + t] = value if abs(value) > _ROUNDING else 0.0
+        shifted, sums = padded[margin - bank.lengths[row] // 2 :], coefficients[row * n : (row + 1) * n]
+        for first in range(0, bank.lengths[row], _BLOCK):
+            _add_filtered(shifted[first:], bank.taps[row, first:], sums)
+    for i in range(len(coefficients)):
+        coefficients[i] = coefficients[i] if abs(coefficients[i]) > _ROUNDING else 0.0
     return coefficients
 
 
