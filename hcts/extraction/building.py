@@ -104,16 +104,16 @@ def _copy(old: PartFile, kept: list[Segment], calculator: Calculator, block: Blo
     old_columns = read_columns(old.folder, old.written.schema)
     old_positions = {(column.name, column.definition): place for place, column in enumerate(old_columns)}
     source, target = _rows_of(kept, old.written.segments), _rows_of(kept, block.segments)
-    placement = old.table(list(block.placement), threads=False)
+    names = [column.name for column in old_columns]
+    table = old.table([*block.placement, *names], threads=False)
     for name, values in block.placement.items():
-        values[target] = placement[name].to_numpy()[source]
-    values = old.matrix([column.name for column in old_columns], threads=False)
-    reasons, lacking = old.reasons(len(old_columns)), []
+        values[target] = table[name].to_numpy()[source]
+    reasons, lacking = old.reasons(len(names)), []
     for position, (name, definition) in enumerate(calculator.definitions.items()):
         if (old_position := old_positions.get((name, definition))) is None:
             lacking.append(name)
         else:
-            block.values[target, position] = values[source, old_position]
+            block.values[target, position] = table[name].to_numpy()[source]
             block.reasons[target, position] = reasons[source, old_position]
     return lacking
 

@@ -18,8 +18,9 @@ import pandas as pd
 
 from hcts import __version__
 from hcts.errors import HctsError
+from hcts.readers.files import list_files
 from hcts.store import Column, Store, open_store
-from hcts.store.folder import Folder, Location, locate
+from hcts.store.folder import Folder, Location
 from hcts.store.manifest import CRATE, MANIFEST, Manifest, digest_of
 
 METADATA = "ro-crate-metadata.json"
@@ -59,8 +60,8 @@ def write_crate(
 ) -> str:
     """Describe the `files` of an output folder in its `ro-crate-metadata.json`; return its identifier.
 
-    `inputs` are stores, other output folders, files or DataFrames. `features` names the columns of an
-    input store that the result depends on. The naming authority defaults to that of an input.
+    `inputs` are stores, other output folders, files, globs or DataFrames. `features` names the columns of
+    an input store that the result depends on. The naming authority defaults to that of an input.
     """
     check_naming_authority(naming_authority)
     output, inputs = Folder(folder), [_opened(item) for item in inputs if item is not None]
@@ -125,14 +126,8 @@ def _content_of(item: Any) -> Content:
         root = read_crate(folder)["./"]
         authority = re.match(r"ark:(\w+)/", root["identifier"])
         return Content(root["sha256"], root["name"], authority[1] if authority else None)
-    if folder.exists(""):
-        parent, name = locate(item)
-        return Content(parent.sha256(name), "input file")
-    paths = folder.filesystem.find(folder.root)
-    return Content(
-        digest_of(sorted(_content_of(folder.url(path[len(folder.root) + 1 :])) for path in paths)),
-        "input folder",
-    )
+    hashes = sorted(file.sha256() for file in list_files(item))
+    return Content(hashes[0], "input file") if len(hashes) == 1 else Content(digest_of(hashes), "input files")
 
 
 def _sha256_of_table(table: pd.DataFrame) -> str:

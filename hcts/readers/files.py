@@ -151,6 +151,7 @@ def _expand(given: str) -> list[InputFile]:
     filesystem, path = locate(
         Path(os.path.normpath(Path(given).expanduser().absolute())).as_posix() if is_local else given
     )
+    filesystem.invalidate_cache()  # an object store's earlier listing would hide files added since
 
     def url_of(found: str) -> str:
         return found if is_local else filesystem.unstrip_protocol(found)

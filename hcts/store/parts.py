@@ -82,6 +82,12 @@ class Block:
         return pa.Table.from_arrays([*keys.columns, *features], schema=pa.schema(fields))
 
 
+def as_matrix(table: pa.Table) -> np.ndarray:
+    """(rows, columns) from a table of float32 that has rows, with each column contiguous."""
+    [batch] = table.combine_chunks().to_batches()
+    return batch.to_tensor(row_major=False).to_numpy()
+
+
 def parquet_writer(sink: Any, schema: pa.Schema) -> pq.ParquetWriter:
     """A writer tuned for thousands of float columns, whose footer would otherwise dwarf the data."""
     return pq.ParquetWriter(
@@ -155,13 +161,6 @@ class PartFile:
             if file.seek(0, 2) != self.written.size:
                 raise self.damaged(self.name)
             return pq.ParquetFile(file).read(columns, use_threads=threads)
-
-    def matrix(self, columns: Sequence[str], threads: bool = True) -> np.ndarray:
-        """(rows, columns) of float32, with each column contiguous."""
-        if not columns or not self.rows:
-            return np.empty((self.rows, len(columns)), np.float32, order="F")
-        [batch] = self.table(columns, threads).combine_chunks().to_batches()
-        return batch.to_tensor(row_major=False).to_numpy()
 
     def reasons(self, feature_count: int) -> np.ndarray:
         """(rows, features) of indices into `REASON_NAMES`."""

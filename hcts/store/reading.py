@@ -12,9 +12,10 @@ import pandas as pd
 import pyarrow as pa
 
 from hcts.errors import HctsError, suggestion
+from hcts.readers.clock import Clock
 from hcts.store.folder import Folder, Location
 from hcts.store.manifest import STAGING, Column, Manifest, Segment, read_columns, read_manifest
-from hcts.store.parts import KEYS, Block, PartFile, coverage_columns
+from hcts.store.parts import KEYS, Block, PartFile, as_matrix, coverage_columns
 
 log = logging.getLogger(__name__)
 
@@ -155,7 +156,7 @@ class Store:
         """Feature columns (by default, all) as a float32 array with each column contiguous."""
         numeric = [*self.coverage_columns, *self._columns]
         names = self.features if columns is None else self._checked(columns, numeric)
-        return self._matrix(self.files, names, self.row_numbers(rows))
+        return self._gather(self.files, names, [], self.row_numbers(rows))[0]
 
     def column_blocks(
         self, columns: Names = None, rows: Rows = None, max_bytes: float = 256e6
@@ -258,34 +259,39 @@ class Store:
             if len(held):
                 yield file, held, places[held]
 
-    def _matrix(self, files: list[PartFile], columns: list[str], rows: np.ndarray) -> np.ndarray:
-        by_column = np.empty((len(columns), len(rows)), np.float32)
-        for file, held, places in self._find(files, rows) if columns else []:
-            values = file.matrix(columns).T
-            if len(held) < file.rows:
-                values = values.take(held, axis=1)
-            consecutive = (np.diff(places) == 1).all()
-            by_column[:, slice(places[0], places[-1] + 1) if consecutive else places] = values
-        return by_column.T
+    def _gather(
+        self, files: list[PartFile], numeric: list[str], keys: list[str], rows: np.ndarray
+    ) -> tuple[np.ndarray, pa.Table]:
+        """The `numeric` columns as a matrix and the `keys` as a table, opening each file once."""
+        by_column = np.empty((len(numeric), len(rows)), np.float32)
+        key_tables, all_places = [], []
+        for file, held, places in self._find(files, rows):
+            table = file.table([*numeric, *keys])
+            if numeric:
+                values = as_matrix(table.select(numeric)).T
+                consecutive = (np.diff(places) == 1).all()
+                target = slice(places[0], places[-1] + 1) if consecutive else places
+                by_column[:, target] = values if len(held) == file.rows else values.take(held, axis=1)
+            if keys:
+                key_tables.append(table.select(keys).take(held))
+                all_places.append(places)
+        if not key_tables:
+            return by_column.T, self._no_keys().select(keys)
+        return by_column.T, pa.concat_tables(key_tables).take(
+            np.concatenate(all_places).argsort(kind="stable")
+        )
+
+    def _no_keys(self) -> pa.Table:
+        return Block.empty([], [], [], Clock(self.manifest.clock).arrow_type).key_table()
 
     def _frame(self, files: list[PartFile], columns: list[str], rows: np.ndarray) -> pd.DataFrame:
         numeric, keys = [name for name in columns if name not in KEYS], [c for c in columns if c in KEYS]
+        values, key_table = self._gather(files, numeric, keys, rows)
         index = pd.RangeIndex(len(self)) if len(rows) == len(self) else pd.Index(rows)
-        frame = pd.DataFrame(self._matrix(files, numeric, rows), index, numeric, copy=False)
-        if keys:
-            table = self._key_table(files, keys, rows).to_pandas().set_axis(index)
-            for name in keys:
-                frame.insert(columns.index(name), name, table[name])
+        frame = pd.DataFrame(values, index, numeric, copy=False)
+        for name, column in key_table.to_pandas().items():
+            frame.insert(columns.index(name), name, column.set_axis(index))
         return frame
-
-    def _key_table(self, files: list[PartFile], keys: list[str], rows: np.ndarray) -> pa.Table:
-        from hcts.readers import Clock
-
-        found = list(self._find(files, rows))
-        if not found:
-            return Block.empty([], [], [], Clock(self.manifest.clock).arrow_type).key_table().select(keys)
-        table = pa.concat_tables(file.table(keys).take(held) for file, held, _ in found)
-        return table.take(np.concatenate([places for _, _, places in found]).argsort(kind="stable"))
 
     def _read_part(self, number: int, columns: list[str]) -> pd.DataFrame:
         rows = np.sort(self.row_numbers_of(self.files[number]))

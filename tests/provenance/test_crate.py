@@ -72,3 +72,13 @@ def test_identifiers_depend_on_content_alone(store, tmp_path):
     )
     assert hcts.extract(moved, tmp_path / "twin", "skewness").identifier != store.identifier
     assert result_in(tmp_path / "one", []) == result_in(tmp_path / "two", [])
+
+
+def test_a_glob_stands_for_the_content_of_its_files(tmp_path):
+    def source_of(name, text):
+        (tmp_path / "a.apn").write_text("A")
+        (tmp_path / "b.apn").write_text(text)
+        result_in(tmp_path / name, [tmp_path / "*.apn"])
+        return ROCrate(tmp_path / name).root_dataset["isBasedOn"][0].id
+
+    assert source_of("one", "N") == source_of("two", "N") != source_of("three", "A")
