@@ -13,7 +13,7 @@ operations:
         medianf3: median_of_three(raw)
         poly1: detrend(raw)
         resample_1_2: resample(raw, 1, 2, resampling_filter(1, 2))
-        resample_2_1: resample(raw, 2, 1, resampling_filter(2, 1))
+        resample_2_1: restore_ties(resample(raw, 2, 1, resampling_filter(2, 1)))
         sin1: fit_sines(raw, 1).residuals
         spline24: remove_trend(raw, spline_basis(n, averaged_knots(n, 2, 4), 4))
     keywords: filtering

@@ -6,8 +6,10 @@ from hcts.kernels import Series, operation
 
 from ..local_statistics.polynomials import polynomial_residuals
 from ..primitives.order import sorting_order
-from ..primitives.statistics import round_half_away
-from ..primitives.transforms import evenly_spaced
+from ..primitives.statistics import maximum, round_half_away
+from ..primitives.transforms import absolute, evenly_spaced
+
+_RESOLUTION = 2.0**-42
 
 
 @operation
@@ -18,6 +20,15 @@ def median_of_three(x: Series) -> Series:
         before, after = x[i - 1] if i else 0.0, x[i + 1] if i + 1 < len(x) else 0.0
         medians[i] = max(min(before, after), min(max(before, after), x[i]))
     return medians
+
+
+@operation
+def restore_ties(x: Series) -> Series:
+    """The values to about 12 digits of the largest, so that those which only rounding parted are equal again."""
+    unit, rounded = maximum(absolute(x)) * _RESOLUTION, np.empty(len(x))
+    for i in range(len(x)):
+        rounded[i] = np.rint(x[i] / unit) * unit
+    return rounded
 
 
 @operation
