@@ -13,7 +13,7 @@ from .crossings import sign_changes
 
 
 class Extrema(NamedTuple):
-    """A trough's depth is its magnitude. The extreme is the peak or the trough, whichever is further from 0."""
+    """A trough's depth is its magnitude. The extreme is whichever of peak and trough is further from 0."""
 
     meanrat: float  # mean peak over mean trough depth
     medianrat: float  # median peak over median trough depth

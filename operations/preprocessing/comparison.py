@@ -111,7 +111,8 @@ def trait_ratios(after: Traits, before: Traits) -> Traits:
     for i in range(len(after)):
         r[i] = after[i] / before[i]
     return Traits(
-        r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8], r[9], r[10], r[11], r[12], r[13], r[14], r[15], r[16]
+        r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8],
+        r[9], r[10], r[11], r[12], r[13], r[14], r[15], r[16]
     )  # fmt: skip
 
 
@@ -150,7 +151,7 @@ def describe_course(values: Series) -> Course | None:
 
 @operation
 def autoregression_error(z: Series, order: int) -> NonNegative:
-    """The root mean square error of an autoregressive model, whose start is chosen to fit the first samples."""
+    """The root mean square error of an autoregressive model, whose start fits the first samples."""
     model = fit_autoregression(z, lagged_products(z, order), order, True)
     if model is None:
         return np.nan

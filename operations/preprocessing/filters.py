@@ -24,7 +24,7 @@ def median_of_three(x: Series) -> Series:
 
 @operation
 def restore_ties(x: Series) -> Series:
-    """The values to about 12 digits of the largest, so that those which only rounding parted are equal again."""
+    """The values to about 12 digits of the largest, so that those parted by rounding are equal again."""
     unit, rounded = maximum(absolute(x)) * _RESOLUTION, np.empty(len(x))
     for i in range(len(x)):
         rounded[i] = np.rint(x[i] / unit) * unit

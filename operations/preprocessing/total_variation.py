@@ -40,7 +40,7 @@ def flattening_penalty(x: Series, share: float = 1.0) -> NonNegative:
 
 @operation(reorder=True)
 def _objectives(steps: Series, point: Matrix, penalty: float) -> tuple[float, float]:
-    """The objective of the point's fit, and the gap between the best upper and lower bounds on the optimum."""
+    """The objective of the point's fit, and the gap between upper and lower bounds on the optimum."""
     dual, upper, lower = point[_DUAL], point[_UPPER], point[_LOWER]
     error, variation, multipliers, alignment = dual[len(steps)] ** 2, 0.0, 0.0, 0.0
     for i in range(len(steps)):
@@ -67,14 +67,16 @@ def _violation(steps: Series, point: Matrix, penalty: float, slack: float) -> fl
     for i in range(len(steps)):
         here = dual[i + 1]
         squares += (2 * here - dual[i] - dual[i + 2] - steps[i] + upper[i + 1] - lower[i + 1]) ** 2
-        squares += (upper[i + 1] * (penalty - here) - slack) ** 2 + (lower[i + 1] * (penalty + here) - slack) ** 2
+        squares += (upper[i + 1] * (penalty - here) - slack) ** 2 + (
+            lower[i + 1] * (penalty + here) - slack
+        ) ** 2
         outside |= abs(here) >= penalty
     return np.inf if outside else squares
 
 
 @operation
 def _newton(steps: Series, point: Matrix, penalty: float, slack: float, change: Writable[Matrix]) -> float:
-    """Write Newton's direction into `change`; the result is the longest stride that keeps multipliers positive."""
+    """Write Newton's direction into `change`, and return a stride that keeps the multipliers positive."""
     dual, upper, lower = point[_DUAL], point[_UPPER], point[_LOWER]
     shift, pivots = change[_DUAL], np.zeros(len(dual))
     for i in range(len(steps)):
@@ -114,7 +116,10 @@ def fit_staircase(x: Series, penalty: float) -> Staircase:
         for _ in range(_MOST_HALVINGS):
             for i in range(len(end)):
                 end[i] = start[i] + stride * direction[i]
-            if _violation(steps, trial, penalty, 1 / sharpness) <= (1 - _SUFFICIENT_DECREASE * stride) ** 2 * before:
+            if (
+                _violation(steps, trial, penalty, 1 / sharpness)
+                <= (1 - _SUFFICIENT_DECREASE * stride) ** 2 * before
+            ):
                 break
             stride /= 2
         point, trial, iterations = trial, point, iterations + 1

@@ -40,14 +40,19 @@ operations:
     keywords: records
 
   - name: SY_StdNthDer_{order}
-    call: difference_deviations(z, 25)[order]
+    call: over_first(difference_deviations(raw, 25))[order]
+    about: The SD of the series after differencing it {order} times, over that of the series
+    grid: {order: 1..25}
+    keywords: differences
+
+  - name: raw_SY_StdNthDer_{order}
+    call: difference_deviations(raw, 25)[order]
     about: The SD of the series after differencing it {order} times
     grid: {order: 1..25}
-    raw: "*"
     keywords: differences
 
   - name: SY_StdNthDerChange
-    call: deviation_growth(difference_deviations(z, 25), 10)
+    call: deviation_growth(difference_deviations(z, 10), 10)
     keywords: differences
 
   - name: SY_PeriodVital
@@ -61,4 +66,4 @@ omit: raw_SY_DriftingMean{50,100}_*
 sets:
   nicu: >
     StatAvl{2,3,4,5,10,50} raw_SY_DriftingMeann5_* SY_DriftingMeann5_* -SY_DriftingMeann5_mean
-    SY_Trend_* -SY_Trend_{intercept,meanYC} SY_RangeEvolve_* -*1000 raw_SY_StdNthDer_*
+    SY_Trend_* -SY_Trend_{intercept,meanYC} SY_RangeEvolve_* -*1000 *SY_StdNthDer_*

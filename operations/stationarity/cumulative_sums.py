@@ -33,7 +33,7 @@ class Bridge(NamedTuple):
 
 @operation
 def pair_products(x: Series, lag: int, directed: bool) -> Series:
-    """x[t] x[t + lag]; if `directed`, times the step between them, so that reversing time changes its sign."""
+    """x[t] x[t + lag]; if `directed`, times the step between them, so that reversing time negates it."""
     earlier, later = lagged_pair(x, lag)
     products = np.empty(len(later))
     for i in range(len(later)):
@@ -45,7 +45,8 @@ def pair_products(x: Series, lag: int, directed: bool) -> Series:
 def cumulative_bridge(x: Series) -> Bridge:
     """How the running total bends away from a straight line, as it does when the mean drifts.
 
-    Its distance from its chord is a Brownian bridge if the mean is steady. Inclan and Tiao, JASA 89:913, 1994.
+    Its distance from its chord is a Brownian bridge if the mean is steady.
+    Inclan and Tiao, JASA 89:913, 1994.
     """
     n, spread = len(x), variance(x)
     times, running = evenly_spaced(1, n, n), cumulative_sum(x)

@@ -44,6 +44,15 @@ def difference_deviations(x: Series, highest: int) -> Series:
 
 
 @operation
+def over_first(values: Series) -> Series:
+    """Each value as a multiple of the first."""
+    ratios = np.empty(len(values))
+    for i in range(len(values)):
+        ratios[i] = values[i] / values[0]
+    return ratios
+
+
+@operation
 def deviation_growth(deviations: Series, highest: int) -> Growth | None:
     """How the SD changes as the series is differenced again and again, from once to `highest` times."""
     spreads = deviations[1 : highest + 1]

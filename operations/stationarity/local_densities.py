@@ -21,7 +21,7 @@ class Divergence(NamedTuple):
 
 @operation
 def segment_densities(x: Series, count: int) -> Matrix | None:
-    """The smoothed density of each of `count` equal segments, at 200 points across the whole series' range."""
+    """The smoothed density of each of `count` equal segments, at 200 points across the whole range."""
     width = len(x) // count
     if width == 0:
         return None

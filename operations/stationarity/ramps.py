@@ -10,7 +10,16 @@ from ..primitives.eigenvalues import symmetric_eigenvectors
 from ..primitives.probability import student_two_sided
 from ..primitives.rank_correlation import kendall_trend
 from ..primitives.segments import each_segment, equal_segments, segment_means
-from ..primitives.statistics import dot, kurtosis, mean, pearson_correlation, skewness, standard_deviation, total, variance
+from ..primitives.statistics import (
+    dot,
+    kurtosis,
+    mean,
+    pearson_correlation,
+    skewness,
+    standard_deviation,
+    total,
+    variance,
+)
 from ..primitives.transforms import centred, differences, evenly_spaced, standardise
 from .cumulative_sums import pair_products
 from .sliding import segment_autocorrelations
@@ -121,9 +130,13 @@ def slow_features(segments: Matrix) -> Slowness | None:
     for component in range(kept):
         for row in range(len(columns)):
             for t in range(len(segments)):
-                white[component, t] += statistics[row, t] * axes[component, row] / np.sqrt(variances[component])
+                white[component, t] += (
+                    statistics[row, t] * axes[component, row] / np.sqrt(variances[component])
+                )
 
     speeds, rotations = symmetric_eigenvectors(_covariances(white, True))
     # Whitened components are uncorrelated, so a rotation's first entry is its correlation with the first.
     likeness = min(abs(rotations[-1, 0]), 1.0)
-    return Slowness(speeds[-1], speeds[0], standard_deviation(speeds), variances[0] / total(variances), likeness)
+    return Slowness(
+        speeds[-1], speeds[0], standard_deviation(speeds), variances[0] / total(variances), likeness
+    )

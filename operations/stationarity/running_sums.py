@@ -70,7 +70,9 @@ def _load(frame: _Frame, stretch: Series, offset: float, width: int) -> tuple[fl
         third += value**3
         fourth += value**4
     for lag in range(0, len(products), 4):
-        products[lag], products[lag + 1], products[lag + 2], products[lag + 3] = four_lag_products(values, width, lag)
+        products[lag], products[lag + 1], products[lag + 2], products[lag + 3] = four_lag_products(
+            values, width, lag
+        )
     last, running = len(values) - 1, 0.0
     totals[0] = totals_reversed[last] = 0.0
     for i in range(len(stretch)):
@@ -115,7 +117,7 @@ def _zero_crossing(frame: _Frame, start: int, width: int) -> float:
 
 @operation
 def sliding_sums(x: Series, starts: Integers, width: int) -> SegmentSums:
-    """The sums of the segments at some ascending starts. They must lie within x and hold two samples or more."""
+    """The sums of the segments at some ascending starts. Each must lie within x, and hold two samples."""
     reach, lags = min(len(x), 12 * width), min(-(-width // 32) * 16, width // 4 * 4, _MOST_LAGS)
     room, sums = np.empty((4, reach + PADDING)), np.empty((8, len(starts)))
     frame = _Frame(room[0], room[1], room[2], room[3], np.empty(max(lags, 4)))
@@ -129,7 +131,10 @@ def sliding_sums(x: Series, starts: Integers, width: int) -> SegmentSums:
                 old, new = _slide(frame, step, width)
                 third, fourth = third + (new**3 - old**3), fourth + (new**4 - old**4)
                 largest = max(largest, frame.products[0])
-            if stale or _covariance(frame, start - origin, width, 0) < _LEAST_VARIANCE_SHARE * largest * width**2:
+            if (
+                stale
+                or _covariance(frame, start - origin, width, 0) < _LEAST_VARIANCE_SHARE * largest * width**2
+            ):
                 origin, offset = start, x[start + width // 2]
                 third, fourth = _load(frame, x[start : start + reach], offset, width)
                 largest = frame.products[0]
@@ -141,6 +146,6 @@ def sliding_sums(x: Series, starts: Integers, width: int) -> SegmentSums:
             if np.isnan(crossing) and energy > 0:
                 crossing = zero_crossing_time(x[start : start + width])
         first = frame.totals[start - origin + width] - frame.totals[start - origin]
-        for row, value in enumerate((offset, first, frame.products[0], third, fourth, lag_one, lag_two, crossing)):
-            sums[row, i] = value
+        sums[0, i], sums[1, i], sums[2, i], sums[3, i] = offset, first, frame.products[0], third
+        sums[4, i], sums[5, i], sums[6, i], sums[7, i] = fourth, lag_one, lag_two, crossing
     return SegmentSums(sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7])

@@ -43,7 +43,9 @@ def _describe(segment: Series, lag: int, deviations: Writable[Series], statistic
     for start in range(1, n if second > 0 else 0, 4):
         block = four_lag_products(deviations, n, start) if start > 1 else block
         for step in range(3, -1, -1):
-            first_negative, negative = (start + step, block[step]) if block[step] < 0 else (first_negative, negative)
+            first_negative, negative = (
+                (start + step, block[step]) if block[step] < 0 else (first_negative, negative)
+            )
         if negative < 0:
             break
     statistics[0], statistics[1] = level, np.sqrt(second / (n - 1))

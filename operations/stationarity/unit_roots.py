@@ -74,7 +74,12 @@ def kpss_over_lags(x: Series, most_lags: int) -> WanderingOverLags | None:
         return None
     (least, greatest), (least_p, greatest_p) = extremes(statistics), extremes(tails)
     return WanderingOverLags(
-        greatest_p, least_p, greatest, least, position_of(statistics, greatest), position_of(statistics, least)
+        greatest_p,
+        least_p,
+        greatest,
+        least,
+        position_of(statistics, greatest),
+        position_of(statistics, least),
     )
 
 
@@ -82,7 +87,8 @@ def kpss_over_lags(x: Series, most_lags: int) -> WanderingOverLags | None:
 def variance_ratio_test(x: Series, period: int, equal_variances: bool) -> VarianceRatio:
     """The variance of changes over several samples, relative to that of a random walk with the same steps.
 
-    The series is cut to a whole number of periods, two at least. Lo and MacKinlay, Rev. Financ. Stud. 1:41, 1988.
+    The series is cut to a whole number of periods, two at least.
+    Lo and MacKinlay, Rev. Financ. Stud. 1:41, 1988.
     """
     n = (len(x) - 1) // period * period
     if n < 2 * period:
@@ -103,7 +109,7 @@ def variance_ratio_test(x: Series, period: int, equal_variances: bool) -> Varian
 
 @operation
 def variance_ratios(x: Series, count: int) -> VarianceRatios | None:
-    """Variance ratio tests of a random walk at the first even periods, with unequal and then equal variances."""
+    """Variance ratio tests of a random walk at even periods, with unequal and then equal variances."""
     ratios, tails = np.empty(2 * count), np.empty(2 * count)
     for i in range(2 * count):
         ratios[i], _, tails[i] = variance_ratio_test(x, 2 * (i % count + 1), i >= count)
