@@ -111,7 +111,7 @@ def test_a_ramp_has_known_drift_and_range():
     )
 
 
-@pytest.mark.filterwarnings("ignore:The test statistic is outside")
+@pytest.mark.filterwarnings("ignore:The test statistic is outside", "ignore:kpss currently")
 @pytest.mark.parametrize("seed", range(8))
 def test_kpss_matches_statsmodels(seed):
     x = signal.lfilter([1], [1, -0.4], np.random.default_rng(seed).normal(size=200))
