@@ -9,13 +9,14 @@ from hcts.kernels import NonNegative, Series, operation
 from ..primitives.curve_shape import zero_crossing_time
 from ..primitives.order import sorting_order
 from ..primitives.regression import fit_polynomial
-from ..primitives.statistics import dot, minimum, position_of
+from ..primitives.residuals import root_mean_square_error
+from ..primitives.statistics import minimum, position_of
 from ..primitives.transforms import evenly_spaced
 
 _FEWEST_TRAINING, _MOST_TRAINING = 100, 1000
 _TRIALS = 5
 _SLOWEST_RATE, _REACH = 0.01, 0.1
-_FORGOTTEN = 1e-30
+_FORGOTTEN, _FLAT = 1e-30, 1e-12
 
 
 class Smoothing(NamedTuple):
@@ -48,8 +49,7 @@ def _try_rates(x: Series, low: float, high: float) -> tuple[Series, Series]:
     """Evenly spaced rates, and the root mean square error of each."""
     rates, sizes = evenly_spaced(low, high, _TRIALS), np.empty(_TRIALS)
     for i in range(_TRIALS):
-        errors = smoothing_errors(x, rates[i])
-        sizes[i] = np.sqrt(dot(errors, errors) / len(errors))
+        sizes[i] = root_mean_square_error(smoothing_errors(x, rates[i]))
     return rates, sizes
 
 
@@ -83,7 +83,7 @@ def exponential_smoothing(x: Series, share: float) -> Smoothing | None:
     parabola = fit_polynomial(best[0], best[1], 2).coefficients
     slope, curvature = parabola[1], parabola[2]
     guess = -slope / (2 * curvature)
-    if not (np.isfinite(guess) and sizes[order[0]] > 1e-12):
+    if not (np.isfinite(guess) and sizes[order[0]] > _FLAT):
         return None
     if curvature < 0:
         rate = _SLOWEST_RATE if slope + curvature > 0 else 1.0

@@ -11,20 +11,10 @@ from hcts.kernels import Complexes, Matrix, NonNegative, Series, Share, kernel, 
 
 from ..primitives.eigenvalues import eigenvalues
 from ..primitives.probability import chi_square_tail
-from ..primitives.statistics import dot, extremes, mean, minimum, position_of, standard_deviation, total
+from ..primitives.statistics import dot, minimum, position_of, total
 
 _NORMAL_MARGIN = 1.959963984540054
 _PORTMANTEAU_LAGS = 20
-
-
-class Summary(NamedTuple):
-    mean: float  # their mean
-    std: NonNegative  # their SD
-    min: float  # the least
-    max: float  # the greatest
-    range: NonNegative  # their range
-    sum: float  # their sum
-    norm: NonNegative  # the root of their sum of squares
 
 
 class Dip(NamedTuple):
@@ -43,16 +33,6 @@ class Modes(NamedTuple):
     damping_times: Series
     damping_margins: Series
     excitations: Series
-
-
-@operation
-def summarise_estimates(values: Series) -> Summary | None:
-    """The level and the spread of some estimates."""
-    if len(values) == 0:
-        return None
-    (least, greatest), norm = extremes(values), np.sqrt(dot(values, values))
-    spread = standard_deviation(values)
-    return Summary(mean(values), spread, least, greatest, greatest - least, total(values), norm)
 
 
 @operation

@@ -9,8 +9,9 @@ from hcts.kernels import Matrix, Writable, kernel
 def sweep(matrix: Writable[Matrix], pivot: int) -> float:
     """Eliminate one variable in place, and return its pivot.
 
-    In a matrix of products, this regresses the other variables on it: its row gets their coefficients, and the
-    rest their residual products. Sweeping all of them inverts the matrix, whose determinant is the pivots' product.
+    In a matrix of products, this regresses the other variables on it: its row gets their coefficients,
+    and the rest their residual products. Sweeping all of them inverts the matrix, whose determinant is the
+    product of the pivots.
     """
     size, k = np.uint64(len(matrix)), np.uint64(pivot)
     divisor, chosen = matrix[k, k], matrix[k]

@@ -99,7 +99,7 @@ def _score(squares: Series, first: float, parameters: Series) -> tuple[float, Ma
 
 @operation
 def _scoring_step(system: Matrix, parameters: Series) -> tuple[Series, float]:
-    """The step of Fisher's scoring, with parameters held at the limits it would cross, and its expected gain."""
+    """The step of Fisher's scoring, holding parameters at limits it would cross, and its expected gain."""
     step, held = np.zeros(3), 0
     for j in range(3):
         outwards = parameters[j] <= _LEAST_FLOOR if system[j, 3] < 0 else j > 0 and parameters[j] >= 1
@@ -125,8 +125,9 @@ def fit_garch(squares: Series) -> Garch | None:
     """A model in which the variance rises after a large deviation, then fades.
 
     GARCH(1, 1), v[t] = omega + alpha squares[t - 1] + beta v[t - 1], by Gaussian maximum likelihood with
-    alpha + beta <= 1 (Bollerslev, J Econometrics 31:307, 1986). It starts from a fading mean of the first squares.
-    The level is the window's mean: a fitted one would settle on a tied value, where the likelihood has no bound.
+    alpha + beta <= 1 (Bollerslev, J Econometrics 31:307, 1986). It starts from a fading mean of the first
+    squares. The level is the window's mean: a fitted one could settle on a tied value, where the likelihood
+    has no bound.
     """
     first = weights = 0.0
     for t in range(min(len(squares), _START_SAMPLES) - 1, -1, -1):

@@ -12,7 +12,7 @@ from .curve_shape import level_crossing, zero_crossing_time
 from .order import sort
 from .probability import kolmogorov_distance, normal_cdf
 from .segments import each_segment
-from .statistics import maximum, mean, standard_deviation
+from .statistics import dot, maximum, mean, standard_deviation
 from .transforms import absolute, standardise
 
 _LAST_LAG = 25
@@ -42,6 +42,12 @@ class Whiteness(NamedTuple):
     normksstat: Share  # Kolmogorov-Smirnov distance of the errors from a normal distribution
     popt: float  # best order of an autoregressive model of the errors
     minsbc: float  # Schwarz criterion of that model
+
+
+@operation
+def root_mean_square_error(errors: Series) -> NonNegative:
+    """The root mean square of the errors."""
+    return np.sqrt(dot(errors, errors) / len(errors))
 
 
 @operation(min_length=_SEGMENTS)

@@ -5,4 +5,4 @@ MF_GARCHFit: [garch_omega, garch_alpha, garch_beta, garch_likelihood, arch_test_
 # Two functions of the library, neither of which its driver calls, cannot run:
 # - MF_hmm_CompareNStates calls ZG_hmm, which the library never defines. hctsa's version is in the set `hctsa`.
 # - MF_ARMA_orders uses a class that statsmodels has removed, and takes the moving-average order from the wrong
-#   loop, so that it only ever fits (1, 0) to (5, 4). raw_MF_arfit_1_8_sbc_popt_sbc chooses an order instead.
+#   loop, so that it fits only 5 of its 30 pairs of orders. raw_MF_arfit_1_8_sbc_popt_sbc chooses an order instead.
