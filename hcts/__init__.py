@@ -37,7 +37,7 @@ _HOMES = {
     "similar_features": "hcts.clustering",
     "similar_windows": "hcts.clustering",
     "simulate": "hcts.simulation",
-    "verify": "hcts.provenance.verification",
+    "verify": "hcts.verification",
 }
 _SUBPACKAGES = ("apnea", "sepsis", "trajectories")
 __all__ = sorted(_HOMES)
