@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/installed-peers .venv-aeon/installed
 	HCTS_AEON_PYTHON=$(CURDIR)/.venv-aeon/bin/python $(BIN)/pytest benchmarks $(BENCH_OPTIONS)
@@ -24,8 +25,8 @@ docs: .venv/installed-dev
 	$(BIN)/mkdocs build --strict
 
 measure: .venv/installed-dev
-	$(BIN)/python -m benchmarks.measure_catalog
-	$(BIN)/python -m benchmarks.hctsa_page
+	$(BIN)/python -m scripts.measure_catalog
+	$(BIN)/python -m scripts.hctsa_page
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --group peers \

@@ -7,6 +7,7 @@ from textwrap import indent
 from hcts.catalog.expressions import Call, calls_in
 from hcts.catalog.feature import Feature
 from hcts.catalog.selection import Catalog
+from hcts.kernels.decorators import UNLIMITED
 
 
 def listing(features: Sequence[Feature]) -> str:
@@ -49,8 +50,13 @@ def in_full(feature: Feature) -> str:
 def _explained(call: Call) -> str:
     operation, code = call.operation, call.operation.function.__code__
     arguments = ", ".join(f"{name}={value}" for name, value in zip(operation.parameters, call.arguments))
+    limits = f"Needs at least {operation.min_length} values. " if operation.min_length > 1 else ""
+    limits += (
+        f"Declines more than {operation.max_length:,} values." if operation.max_length < UNLIMITED else ""
+    )
     notes = [
         inspect.getdoc(operation.function) or "",
+        limits.strip(),
         f"Code: {code.co_filename}, line {code.co_firstlineno}",
     ]
     return f"{operation.name}({arguments})\n" + indent("\n".join(filter(None, notes)), "    ")

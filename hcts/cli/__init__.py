@@ -1,5 +1,7 @@
 """The command line. Commands only parse and call the Python interface, which they import late."""
 
+import atexit
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -64,6 +66,10 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. What it found and did goes to standard error, its results to standard output."""
+    if arguments is None:
+        # Imports and the catalog make many objects that last. Sweeping them takes a quarter of a short run.
+        gc.set_threshold(200_000, 20, 50)
+        atexit.register(gc.freeze)
     log, handler = logging.getLogger("hcts"), logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -69,12 +69,23 @@ def exceptions():
     ]
 
 
-def reason_for(name, series):
+def entries_for(name):
     for entry in exceptions():
-        patterns = [pattern for word in entry["features"].split() for pattern in expanded(word)]
-        if series in entry["series"].split() and any(fnmatchcase(name, pattern) for pattern in patterns):
-            return entry["reason"]
-    return None
+        if any(
+            fnmatchcase(name, pattern) for word in entry["features"].split() for pattern in expanded(word)
+        ):
+            yield entry
+
+
+def reason_for(name, series):
+    """Why a feature misses on a series, if that is known."""
+    return next((entry["reason"] for entry in entries_for(name) if series in entry["series"].split()), None)
+
+
+def departure(name):
+    """Why a feature is fixed or absent, if that is known."""
+    reasons = (entry["reason"].split(": ", 1)[1] for entry in entries_for(name) if not entry["series"])
+    return next(reasons, None)
 
 
 def unexplained(cells):

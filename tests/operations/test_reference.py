@@ -32,3 +32,20 @@ def test_exact_and_seeded_features_match_on_995_cells_in_1000(cells):
 def test_no_name_of_hctsa_is_used_for_a_value_that_cannot_be_verified():
     unverifiable = reference.features().query("grade in ('missing', 'stochastic')").index
     assert not set(unverifiable) & set(hcts.load_catalog().features)
+
+
+def test_approximate_features_match_on_85_cells_in_100(cells):
+    assert cells[cells["grade"] == "approximate"]["match"].mean() >= 0.85
+
+
+def test_each_verifiable_feature_is_there_or_has_a_stated_reason():
+    verifiable = reference.features().query("grade not in ('missing', 'stochastic')").index
+    catalog = hcts.load_catalog().features
+    assert [name for name in verifiable if name not in catalog and not reference.departure(name)] == []
+
+
+def test_breadth():
+    catalog = hcts.load_catalog()
+    assert reference.features().query("set == 'hctsa'").index.isin(catalog.features).sum() >= 6500
+    assert len(catalog.select("all")) >= 9000
+    assert len(catalog.select("fast")) >= 5000

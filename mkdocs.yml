@@ -1,0 +1,46 @@
+site_name: hcts
+site_description: Highly comparative time-series analysis of bedside vital signs
+use_directory_urls: false
+theme:
+  name: readthedocs
+hooks:
+  - scripts/site_pages.py
+markdown_extensions:
+  - pymdownx.superfences
+  - pymdownx.highlight
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            docstring_options: {warnings: false}
+nav:
+  - index.md
+  - From files to features:
+      - input-files.md
+      - windows.md
+      - catalog.md
+      - Every feature: features.html
+      - writing-an-operation.md
+      - store.md
+      - clusters-and-provenance.md
+  - From features to answers:
+      - screening.md
+      - clustering.md
+      - mortality.md
+      - sepsis.md
+      - trajectories.md
+      - apnea.md
+      - simulation.md
+  - Reference:
+      - api.md
+      - performance.md
+      - departures.md
+      - hctsa.md
+      - architecture.md
+      - changelog.md
