@@ -61,9 +61,12 @@ operations:
     call: residual_whiteness(smoothing.errors)
     about: How far the errors of exponential smoothing are from Gaussian white noise
 
+# This is the SD of the first difference, raw_SY_StdNthDer_1.
+omit: raw_FC_LocalSimple_mean1_stde
+
 keywords:
   residuals: FC_* MF_*
   smoothing: MF_ExpSmoothing_*
 
 sets:
-  nicu: FC_LocalSimple_{mean1,mean3,lfit3}_* -*_normr2
+  nicu: FC_LocalSimple_{mean1,mean3,lfit3}_* -*_normr2 -*_mean1_stde

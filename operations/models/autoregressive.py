@@ -12,6 +12,7 @@ from hcts.kernels import Complexes, Matrix, NonNegative, Series, Share, kernel, 
 from ..primitives.eigenvalues import eigenvalues
 from ..primitives.probability import chi_square_tail
 from ..primitives.statistics import dot, minimum, position_of, total
+from ..spectra.bins import squared_modulus
 
 _NORMAL_MARGIN = 1.959963984540054
 _PORTMANTEAU_LAGS = 20
@@ -120,11 +121,6 @@ def characteristic_roots(coefficients: Series) -> Complexes:
 
 
 @kernel
-def _squared_modulus(value: complex) -> float:
-    return value.real * value.real + value.imag * value.imag
-
-
-@kernel
 def _mode_weight(root: complex, order: int) -> tuple[float, float]:
     """The last entry of the unit eigenvector (..., root^2, root, 1) c, up to the signs of its two parts.
 
@@ -132,8 +128,8 @@ def _mode_weight(root: complex, order: int) -> tuple[float, float]:
     """
     length, squares = 0.0, 0j
     for _ in range(order):
-        length, squares = length * _squared_modulus(root) + 1, squares * root * root + 1
-    cosine = squares.real / np.sqrt(_squared_modulus(squares))
+        length, squares = length * squared_modulus(root) + 1, squares * root * root + 1
+    cosine = squares.real / np.sqrt(squared_modulus(squares))
     return np.sqrt(max(1 + cosine, 0.0) / (2 * length)), np.sqrt(max(1 - cosine, 0.0) / (2 * length))
 
 
@@ -153,15 +149,15 @@ def eigenmodes(roots: Complexes, triangle: Matrix, scale: float) -> Modes:
         root, slope = roots[j], 1 + 0j
         for k in range(order):
             slope *= root - roots[k] if k != j else 1 + 0j
-        change = (root * slope).conjugate() * (1 / _squared_modulus(root * slope))
+        change = (root * slope).conjugate() * (1 / squared_modulus(root * slope))
         for k in range(order - 1, -1, -1):
             damping[k], turning[k] = change.real, change.imag
             change *= root
         real[j], imaginary[j] = _mode_weight(root, order)
         squared_weight = real[j] ** 2 + imaginary[j] ** 2
         weights[j] = np.sqrt(squared_weight)
-        shares[j] = 1 / (squared_weight * _squared_modulus(slope) * (1 - _squared_modulus(root)))
-        times[j] = -2 / np.log(_squared_modulus(root))
+        shares[j] = 1 / (squared_weight * squared_modulus(slope) * (1 - squared_modulus(root)))
+        times[j] = -2 / np.log(squared_modulus(root))
         time_margins[j] = scale * times[j] ** 2 * _unit_error(triangle, damping)
         if root.imag != 0 or root.real < 0:
             periods[oscillating] = period = 2 * np.pi / abs(np.arctan2(root.imag, root.real))

@@ -21,6 +21,7 @@ class Covariance(IntEnum):
     ROUGH = 1  # length, SD: Matern's s^2 (1 + sqrt(3) r) exp(-sqrt(3) r)
     MULTISCALE = 2  # length, SD, shape: the rational quadratic s^2 (1 + r^2 / 2a)^-a
     CYCLIC = 3  # SMOOTH, plus length, period, SD: s^2 exp(-2 sin^2(pi distance / period) / length^2)
+    ROUGH_FROM_NOISE = 4  # ROUGH, with the starting SDs of signal and noise swapped, as in hctsa
 
 
 @operation
@@ -29,7 +30,7 @@ def starting_parameters(kind: Covariance, times: Series) -> Series:
     span = times[-1] - times[0]
     parameters = np.zeros(7 if kind == Covariance.CYCLIC else 5 if kind == Covariance.MULTISCALE else 4)
     parameters[0] = np.log(span / (len(times) - 1))
-    parameters[-2] = parameters[-1] = _START_NOISE
+    parameters[1 if kind == Covariance.ROUGH_FROM_NOISE else -2] = parameters[-1] = _START_NOISE
     if kind == Covariance.CYCLIC:
         parameters[2], parameters[3] = parameters[0], np.log(span / 10)
     return parameters
@@ -70,7 +71,7 @@ def covariances_at(kind: Covariance, parameters: Series, distances: Series) -> M
             values[i] = value = power * np.exp(max(-shape * logarithm, _LEAST_EXPONENT))
             by_length[i], rows[3, i] = 2 * shape * share * value, shape * (share - logarithm) * value
     else:
-        rough = kind == Covariance.ROUGH
+        rough = kind != Covariance.SMOOTH and kind != Covariance.CYCLIC
         for i in range(len(distances)):
             r = rate * distances[i]
             values[i] = max(-np.sqrt(3.0) * r if rough else -r * r / 2, _LEAST_EXPONENT)

@@ -15,6 +15,13 @@ operations:
         covSEiso_covPeriodic_covNoise_1_200_resample: {samples: squeezed, kind: cyclic}
     outputs: &fit logh{1..6}=parameters mlikelihood stde meanabs_std std_mu_data std_S_data maxS minS meanS
 
+  - name: MF_GP_Hyperparameters_covMaterniso3_covNoise_1_200_first
+    call: describe_process(first, rough_from_noise)
+    about: >-
+      A rough curve with error bars (a Matern process) over the first 200 samples. hctsa's search starts from
+      nearly pure noise and often ends far from the best fit; the _fixed twin starts well
+    outputs: *fit
+
   - name: MF_GP_Hyperparameters_covMaterniso3_covNoise_1_200_first_{output}_fixed
     call: describe_process(first, rough)
     outputs: *fit

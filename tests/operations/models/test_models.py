@@ -111,7 +111,7 @@ def test_the_rough_process_reaches_the_greatest_likelihood():
 
     best = minimize(cost, [0, 0, -2])
     assert found["mlikelihood_fixed"] == pytest.approx(best.fun, rel=1e-5)
-    assert found.filter(like="logh").to_list() == pytest.approx(best.x, abs=0.01)
+    assert found.filter(regex="logh._fixed").to_list() == pytest.approx(best.x, abs=0.01)
 
 
 def test_a_flat_stretch_leaves_the_extremes_of_the_local_processes_but_not_their_mean():
