@@ -14,6 +14,7 @@ from hcts.catalog.expressions import (
     Call,
     Field,
     Graph,
+    call_of,
     field_of,
     inputs_of,
     parse,
@@ -41,6 +42,10 @@ def expand(entry: Section, graph: Graph, scope: Mapping[str, Any], family: str) 
         versions = [("", outputs)]
         if "raw" in entry:
             twins = _outputs(call, entry, graph, {**local, "z": scope["raw"]})
+            if call_of(twins[0][1]) is call_of(outputs[0][1]):
+                raise HctsError(
+                    "`raw` needs a `z` in the entry itself; one inside a shorthand is not replaced."
+                )
             wanted = set(patterns.matching(entry["raw"], [output for output, _, _ in outputs]))
             versions.append(("raw_", [twin for twin in twins if twin[0] in wanted]))
         template = entry.text("name") or "_".join([_outermost_function(call), *labels.values()])

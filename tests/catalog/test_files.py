@@ -115,6 +115,7 @@ def test_meaning_comes_from_docstring_comment_or_entry(catalog):
         ("{call: 'untyped(x, 1)'}", "parameter x of untyped needs a type annotation"),
         ("{call: 'ends(x'}", "is not a call"),
         ("{call: \"__import__('os').getcwd()\"}", "there is no function"),
+        ("{call: ends(acf), raw: first}", "`raw` needs a `z` in the entry itself"),
         ("{name: lonely}", "it needs a `call`"),
     ],
 )
