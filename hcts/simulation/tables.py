@@ -58,7 +58,9 @@ def _workups(infant: Infant) -> Iterator[tuple[float, str | None, float]]:
     """The time, organism and days of antibiotics of each blood culture. Only one can be sepsis."""
     rng = infant.rng(2)
     if rng.random() < 0.5 and infant.end > HOUR:
-        yield HOUR, "Gram-positive" if rng.random() < 0.1 else None, 2  # at birth
+        # At birth. A positive would disqualify sepsis in the week after it.
+        is_positive = rng.random() < 0.1 and (infant.sepsis is None or infant.sepsis > HOUR + WEEK)
+        yield HOUR, "Gram-positive" if is_positive else None, 2
     if infant.sepsis is not None:
         organism = str(rng.choice(_ORGANISMS))
         yield infant.sepsis, organism, 7

@@ -96,7 +96,7 @@ class Records:
         by_admission = pairs.groupby("admission")["value"]
         if by_admission.nunique().reindex(admissions).max() > 1:
             raise HctsError(f"{column} in {table_name(table)} changes within an admission, so is no stratum.")
-        return column, _groups(by_admission.first().reindex(admissions), column, cuts)
+        return column, group_values(by_admission.first().reindex(admissions), column, cuts)
 
     def _read(self, source: TableSource) -> pd.DataFrame:
         return read_table(source, text=[self._columns.patient, self._columns.admission or "admission"])
@@ -133,7 +133,8 @@ class Records:
         return values
 
 
-def _groups(values: pd.Series, column: str, cuts: str) -> pd.Categorical:
+def group_values(values: pd.Series, column: str, cuts: str) -> pd.Categorical:
+    """Each value's group: itself if there are few, or else its side of the `cuts` or of the median."""
     is_numeric = values.dtype.kind in "iuf"
     if cuts or (is_numeric and values.nunique() > _MOST_STRATA):
         if not is_numeric:

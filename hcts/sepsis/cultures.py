@@ -1,0 +1,75 @@
+"""The paper's definition of late-onset sepsis, from blood cultures and courses of antibiotics."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+
+from hcts.durations import DAY, WEEK
+from hcts.errors import HctsError
+from hcts.readers import Clock
+from hcts.screening.outcomes import binary_labels
+from hcts.sepsis.records import Records
+from hcts.tables import TableSource, find_column, table_name
+
+log = logging.getLogger(__name__)
+
+_TREATED_FOR, _FREE_FOR, _APART = 5 * DAY, 2 * DAY, WEEK
+# The paper leaves these open. A course may be recorded by its date, and may wait for the culture to grow.
+_LONGEST_BREAK, _STARTS_BEFORE, _STARTS_AFTER = DAY, DAY, 2 * DAY
+_RESULTS = {"positive": 1, "pos": 1, "growth": 1, "negative": 0, "neg": 0, "no growth": 0}
+
+
+def episodes_from_cultures(
+    records: Records, cultures: TableSource, antibiotics: TableSource, minimum_age: float
+) -> pd.DataFrame:
+    """The rows of `cultures` that are sepsis, with `patient` and `time`. The log says why others are not."""
+    positives = _positive_cultures(records, cultures)
+    treatment = pd.merge(
+        positives[["patient", "time"]].reset_index(), _courses(records, antibiotics), on="patient"
+    )
+    delay = treatment["start"] - treatment["time"]
+    treatment = treatment[
+        (delay > -_STARTS_BEFORE) & (delay <= _STARTS_AFTER) & (treatment["free"] >= _FREE_FOR)
+    ]
+    treated = treatment.loc[treatment["end"] - treatment["start"] >= _TREATED_FOR, "index"]
+    age = positives["time"] - records.births(pd.Index(positives["patient"])) if minimum_age else np.inf
+    reasons = {
+        "at too young an age": age <= minimum_age,
+        "within 7 days of an earlier positive": positives.groupby("patient")["time"].diff() <= _APART,
+        "with no new course after 2 days without antibiotics": ~positives.index.isin(treatment["index"]),
+        "treated for under 5 days": ~positives.index.isin(treated),
+    }
+    is_sepsis, rejected = np.full(len(positives), True), []
+    for reason, applies in reasons.items():
+        if count := np.count_nonzero(is_sepsis & applies):
+            rejected.append(f"; {count:,} {reason}")
+        is_sepsis &= ~np.asarray(applies)
+    log.info("Of %s positive cultures, %s are sepsis%s.", len(positives), is_sepsis.sum(), "".join(rejected))
+    return positives[is_sepsis].reset_index(drop=True)
+
+
+def _positive_cultures(records: Records, source: TableSource) -> pd.DataFrame:
+    table = records.read(source, "time")
+    found = (find_column(table, name, required=False) for name in ("positive", "result", "label"))
+    if (column := next(filter(None, found), None)) is None:
+        raise HctsError(f"{table_name(table)} needs a column positive, with 1 or 0 for each culture.")
+    results = table[column].map(lambda cell: _RESULTS.get(str(cell).strip().lower(), cell))
+    try:
+        is_positive = binary_labels(results) == 1
+    except HctsError:
+        raise HctsError(
+            f"Column {column} of {table_name(table)} must hold 1 or 0, yes or no, or positive or negative."
+        ) from None
+    return table[is_positive].sort_values(["patient", "time"], kind="stable").reset_index(drop=True)
+
+
+def _courses(records: Records, source: TableSource) -> pd.DataFrame:
+    """Unbroken treatment with any drug: `patient`, `start`, `end`, and the time `free` of drugs before it."""
+    rows = records.read(source, "start", "end").sort_values(["patient", "start"])
+    if records.clock is not Clock.SECONDS and (rows[["start", "end"]] % DAY == 0).all(axis=None):
+        rows["end"] += DAY  # dates without times: the last day counts in full
+    treated_until = rows.groupby("patient")["end"].cummax().groupby(rows["patient"]).shift()
+    rows["free"] = (rows["start"] - treated_until).fillna(np.inf)
+    courses = rows.groupby((rows["free"] > _LONGEST_BREAK).cumsum())
+    return courses.agg({"patient": "first", "start": "first", "end": "max", "free": "first"})

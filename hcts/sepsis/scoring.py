@@ -1,0 +1,142 @@
+"""`score`: from recordings to hourly risk and alerts."""
+
+import hashlib
+import logging
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.errors import HctsError
+from hcts.progress import progress
+from hcts.readers.names import listing, safe_name
+from hcts.screening.labels import event_distances
+from hcts.screening.model_inputs import model_features
+from hcts.screening.wording import counted
+from hcts.sepsis.heartbeats import add_characteristics
+from hcts.sepsis.hourly import find_alerts
+from hcts.sepsis.model import SepsisModel, load_model
+from hcts.sepsis.records import Records
+from hcts.simulation import are_simulated
+from hcts.tables import TableSource, write_csv
+
+log = logging.getLogger(__name__)
+
+_SCORES, _PLOTS = "scores.csv", "plots"
+
+
+def score(
+    model: SepsisModel | str | Path,
+    inputs: Any,
+    output: str | Path | None = None,
+    *,
+    threshold: float | None = None,
+    events: TableSource | None = None,
+    patients: TableSource | None = None,
+    beat_times: Any = None,
+    plots: bool = True,
+    catalog: str | Path | None = None,
+    workers: int | None = None,
+    naming_authority: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """Each patient's hourly `risk`, `fold_risk` and `alert`, from the samples before that `time` alone.
+
+    Hours with too few windows have no row. `imputed` counts the predictors of the hour's last window that
+    were undefined, as when SpO2 is constant, and took their training medians.
+
+    Args:
+        model: A model, its file, or the folder of `train` for the first of its models.
+        inputs: Recordings as `extract` takes them, a store, or a table of features.
+        output: A folder for `scores.csv` and a plot of each patient.
+        threshold: The fold risk that raises an alert, in place of the model's.
+        events: `patient` and `time` of known sepsis, after which alerts are silenced.
+        patients: A row per patient, if the model uses demographics.
+        beat_times: The times of heartbeats, for the HRC model.
+        plots: Whether to draw the plots.
+        catalog: The user's catalog, if the model has features from it.
+        workers: The number of threads.
+        naming_authority: Makes the provenance's identifiers ARKs.
+        **settings: How to read the recordings, where that differs from the model's training data.
+    """
+    saved = None if isinstance(model, SepsisModel) else model
+    model = model if isinstance(model, SepsisModel) else load_model(model)
+    threshold = model.threshold if threshold is None else threshold
+    if not 0 < threshold < math.inf:
+        raise HctsError("--threshold must be a fold risk above 0.")
+    failures: list[str] = []
+    frame = model_features(model, inputs, catalog, workers, failures, settings)
+    times = {name: settings.get(name) for name in ("time_unit", "timezone", "date_order")}
+    records = Records(frame, "The input", patients, **times)
+    if beat_times is not None:
+        add_characteristics(records, beat_times, settings.get("patient_pattern"))
+    if absent := model.predictors.absent_from(records):
+        raise HctsError(f"The model {model.name} needs {listing(absent)}.")
+    model.check_spacing(records)
+    known = pd.DataFrame({"patient": [], "time": []}) if events is None else records.read(events, "time")
+    scores = _hourly_scores(model, records, threshold, known)
+    log.info("Scored %s, with %s.", counted(len(scores), "hour"), counted(scores["alert"].sum(), "alert"))
+    if len(unscored := records.ids.difference(scores["patient"].unique())):
+        log.warning("These patients have too few usable windows for any score: %s.", listing(unscored, 10))
+
+    if output is not None:
+        from hcts.provenance import Content, write_crate
+
+        Path(output).mkdir(parents=True, exist_ok=True)
+        write_csv(scores, Path(output) / _SCORES)
+        _draw(scores if plots else scores[:0], threshold, known, model, Path(output) / _PLOTS)
+        values = np.ascontiguousarray(model.predictors.matrix(records).T)
+        write_crate(
+            output,
+            "sepsis scores",
+            files=[_SCORES],
+            inputs=[saved, Content(hashlib.sha256(values).hexdigest(), "the predictors"), events, patients],
+            settings={"model": model.name, "threshold": threshold},
+            naming_authority=naming_authority,
+        )
+    if failures:
+        from hcts.extraction import first_of
+
+        raise HctsError(first_of(failures))
+    return scores
+
+
+def _hourly_scores(
+    model: SepsisModel, records: Records, threshold: float, events: pd.DataFrame
+) -> pd.DataFrame:
+    (patient, time, last), fold_risk = records.hours, model.fold_risks(records)
+    since = event_distances(patient, time, records.ids.get_indexer(events["patient"]), events["time"], True)[
+        1
+    ]
+    columns = {
+        "patient": records.ids[patient],
+        "time": records.clock.to_times(time),
+        "risk": fold_risk * model.recalibration.baseline,
+        "fold_risk": fold_risk,
+        "alert": find_alerts(patient, time, fold_risk, since > model.rule.blackout, threshold, model.spacing),
+        "imputed": np.isnan(model.predictors.matrix(records)[last]).sum(axis=1),
+    }
+    scores = pd.DataFrame(columns).dropna(subset="risk").reset_index(drop=True)
+    return scores.assign(time=scores["time"].dt.tz_localize("UTC")) if records.clock == "utc" else scores
+
+
+def _draw(
+    scores: pd.DataFrame, threshold: float, events: pd.DataFrame, model: SepsisModel, folder: Path
+) -> None:
+    for earlier in folder.glob("[0-9][0-9][0-9][0-9]*_*.png"):
+        earlier.unlink()
+    if scores.empty:
+        return
+    from hcts.sepsis.plots import plot_patient
+
+    folder.mkdir(exist_ok=True)
+    with progress("Plotting", scores["patient"].nunique()) as advance:
+        for number, (patient, own) in enumerate(scores.groupby("patient"), 1):
+            notice = "; simulated" * (model.simulated or are_simulated([patient]))
+            title = f"{patient}: {model.name} model (research use only{notice})"
+            figure = plot_patient(own, threshold, title, events["time"][events["patient"] == patient])
+            # Numbered, since different ids can give one safe name.
+            figure.savefig(folder / f"{number:04d}_{safe_name(patient)[:80]}.png", dpi=110)
+            advance(1)

@@ -1,0 +1,109 @@
+"""What `train` leaves: the models, and how they did on the patients that each fold held out."""
+
+import hashlib
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hcts.errors import HctsError
+from hcts.screening.model_file import read_model, write_model
+from hcts.sepsis.learners import LEARNERS
+from hcts.sepsis.model import SUMMARY, SUMMARY_KIND, SepsisModel, load_model, model_names
+from hcts.sepsis.records import Records
+
+_HELD_OUT = "held_out.parquet"
+_TABLES = ("summary", "smoothing", "importance")
+
+
+@dataclass(frozen=True, repr=False)
+class Trained:
+    """The models of one training run. Every figure is from cross-validation by patient.
+
+    Attributes:
+        models: By name; the main ones come first, then the comparators.
+        summary: Each model's AUC, smoothing and alert threshold.
+        smoothing: The AUC for each length of the trailing average.
+        importance: The AUC lost by shuffling each predictor.
+        held_out: Each model's hourly fold risks, by `fingerprint` and `elapsed` hours, which `evaluate` uses
+            for the training patients. It holds neither ids nor dates.
+        settings: Those of the run.
+    """
+
+    models: dict[str, SepsisModel]
+    summary: pd.DataFrame
+    smoothing: pd.DataFrame
+    importance: pd.DataFrame
+    held_out: pd.DataFrame
+    settings: dict[str, Any]
+
+    @property
+    def main(self) -> list[str]:
+        """The names of the models that are no comparators."""
+        return [name for name in self.models if name in LEARNERS]
+
+    @property
+    def first(self) -> SepsisModel:
+        return next(iter(self.models.values()))
+
+    def write(self, folder: str | Path) -> list[str]:
+        """Write a JSON file for each model, and what `evaluate` needs; return the names of the files."""
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / SUMMARY).unlink(missing_ok=True)  # written last, so that a half-written folder is refused
+        for name, model in self.models.items():
+            model.save(folder / f"{name}.json")
+        self.held_out.to_parquet(folder / _HELD_OUT, index=False, compression="zstd")
+        tables = {name: getattr(self, name).replace({np.nan: None}).to_dict("list") for name in _TABLES}
+        write_model(
+            folder / SUMMARY, SUMMARY_KIND, {"models": list(self.models), "settings": self.settings} | tables
+        )
+        return [SUMMARY, _HELD_OUT, *(f"{name}.json" for name in self.models)]
+
+    def __repr__(self) -> str:
+        return self.summary.to_string(index=False, float_format="{:.3f}".format)
+
+    def _repr_html_(self) -> str:
+        about = f"Cross-validated in {self.settings['folds']} folds of patients"
+        return f"<p>{escape(about)}</p>{self.summary.to_html(index=False, float_format='{:.3f}'.format)}"
+
+
+def load_trained(folder: str | Path) -> Trained:
+    """All that `train` wrote to a folder."""
+    folder = Path(folder)
+    models = {name: load_model(folder / f"{name}.json") for name in model_names(folder)}
+    fields = read_model(folder / SUMMARY, SUMMARY_KIND)
+    try:
+        summary, smoothing, importance = (pd.DataFrame(fields[name]) for name in _TABLES)
+        held_out = pd.read_parquet(folder / _HELD_OUT)[["fingerprint", "elapsed", *models]]
+        return Trained(models, summary, smoothing, importance, held_out, fields["settings"])
+    except (KeyError, ValueError, FileNotFoundError):
+        raise HctsError(
+            f"{folder} is damaged: its {SUMMARY} or {_HELD_OUT} is missing or incomplete."
+        ) from None
+
+
+def fingerprints(records: Records, columns: list[str]) -> np.ndarray:
+    """A code by which each patient can be recognised, but only by someone who holds the recordings.
+
+    It hashes the id with the first window, so it survives a store's growth. The values are rounded, so
+    it also survives extraction on another processor.
+    """
+    first = records.first_rows[:-1]
+    values = records.frame.iloc[first][columns].to_numpy(float)
+    texts = (
+        f"{patient} {end:.0f} " + " ".join(f"{value:z.3g}" for value in row)
+        for patient, end, row in zip(records.ids, records.end[first], values)
+    )
+    return np.array([hashlib.sha256(text.encode()).hexdigest()[:16] for text in texts])
+
+
+def hour_keys(records: Records, columns: list[str]) -> pd.DataFrame:
+    """The `fingerprint` of each hour's patient, and the hours `elapsed` since that patient's first."""
+    patient, time, _ = records.hours
+    elapsed = (time - time[np.searchsorted(patient, patient)]) / 3600
+    fingerprint = pd.Categorical(fingerprints(records, columns))[patient]
+    return pd.DataFrame({"fingerprint": fingerprint, "elapsed": elapsed.round().astype(np.int32)})
