@@ -20,4 +20,5 @@ def demo(directory: str | Path = "hcts-demo", *, features: str = "nicu") -> Scre
         raise HctsError(f"{folder} holds results that are not a demo's, so choose another folder.")
     simulate(folder / "cohort", patients=150, days=14, every="1d", mortality=0.4)
     store = extract(folder / "cohort" / "recordings", folder / "store", features=features)
-    return screen(store, folder / "cohort" / "deaths.csv", folder, horizon="7d", name="death", folds=5)
+    # Most of the time goes to clustering thousands of features in each fold, so there are few folds.
+    return screen(store, folder / "cohort" / "deaths.csv", folder, horizon="7d", name="death", folds=3)

@@ -5,7 +5,7 @@ from typer import Argument, Option, echo
 
 
 def demo(
-    directory: Annotated[Path, Argument(metavar="[DIR]", help="Where to write everything.")] = Path(
+    directory: Annotated[Path, Argument(metavar="DIR", help="Where to write everything.")] = Path(
         "hcts-demo"
     ),
     features: Annotated[str, Option(metavar="NAMES", help="The features to compute.")] = "nicu",

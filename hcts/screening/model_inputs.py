@@ -83,10 +83,15 @@ def _holds_features(source: Any, model: Trained) -> bool:
     return not set(map(str, columns)).isdisjoint(model.features)
 
 
-def _stored_features(table: FeatureTable, model: Trained) -> pd.DataFrame:
+def check_store(table: FeatureTable, model: Trained) -> None:
+    """Refuse a store of other windows than the model's, and warn if a feature's code differs."""
     if table.store and model.extraction:
         _require_same_windows(table.store.settings, model, table.name)
         _compare_definitions({name: table.store.describe(name).definition for name in model.features}, model)
+
+
+def _stored_features(table: FeatureTable, model: Trained) -> pd.DataFrame:
+    check_store(table, model)
     return table.keys.join(pd.DataFrame(table.matrix(model.features), columns=model.features))
 
 

@@ -60,9 +60,9 @@ def plot_roc(result: Screening) -> Figure:
 
 
 def plot_calibration(result: Screening) -> Figure:
-    """The observed rate against the out-of-fold risk, by tenths, or by fifths in a small cohort."""
+    """The observed rate against the out-of-fold risk, by tenths, or by fifths if cases are few."""
     return report.plot_calibration(
-        _curves(result, [result.main]), groups=10 if len(result.predictions) > 300 else 5
+        _curves(result, [result.main]), groups=10 if result.predictions["label"].sum() >= 100 else 5
     )
 
 

@@ -55,8 +55,13 @@ def nuisance_name(result: "Screening") -> str:
 
 
 def _headline(result: "Screening", rivals: dict[str, str]) -> str:
-    if not result.aucs.auc(FEATURES).low > 0.5:
+    auc = result.aucs.auc(FEATURES)
+    if not auc.low > 0.5:
         return f"No combination of features was shown to predict {result.outcome}."
+    # The interval takes the folds' models as given. They learn the same flukes, so where there is nothing to
+    # find the AUC strays up to twice as far as it suggests. The adjusted p-values have no such weakness.
+    if auc.value - 0.5 < 2 * (auc.value - auc.low) and not (result.ranking["p_adjusted"] < 0.05).any():
+        return f"The features were not shown to predict {result.outcome}: their AUC could still be luck."
     unbeaten = [name for key, name in rivals.items() if not result.aucs.gain(FEATURES, key).low > 0]
     if unbeaten:
         verdict = f"but were not shown to do better than {', or than '.join(unbeaten)}"

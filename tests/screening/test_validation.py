@@ -91,6 +91,13 @@ def test_no_effect_gives_no_finding_although_record_length_does():
     assert by_kind["nuisance_auc"].mean()["patients"] > 0.8
 
 
+def test_a_lucky_auc_without_any_significant_feature_is_not_called_a_finding():
+    table, events = planted(patients=120, windows=6, features=60, effect=0, seed=36)
+    result = hcts.screen(table, as_labels(events), resamples=200, seed=36)
+    assert result.aucs.auc("features").low > 0.5
+    assert result.answer[0].endswith("could still be luck.")
+
+
 def test_a_patient_counts_once_however_long_the_record():
     once = screened("patients", features="f0")
     longer = screened("patients", pd.concat([TABLE, *[TABLE[:12]] * 3]), features="f0")
