@@ -57,6 +57,7 @@ def fit_gumbel(x: Series) -> Law:
     for i in range(len(x)):
         depths[i] -= top
     scale, mass = standard_deviation(x) * np.sqrt(6.0) / np.pi, np.nan
+    low, high = 0.0, max(-mean(depths), scale)
     for _ in range(_MOST_ROUNDS):
         for i in range(len(x)):
             weights[i] = depths[i] / scale
@@ -65,6 +66,10 @@ def fit_gumbel(x: Series) -> Law:
         for i in range(len(x)):
             spread += weights[i] * (depths[i] - centre) * (depths[i] - centre)
         step = (centre - mean(depths) - scale) / (1 + spread / (mass * scale * scale))
+        low, high = (scale, high) if step > 0 else (low, scale)
+        # With an outlier, Newton's steps alone can leap to and fro across the solution for ever.
+        if abs(step) > (high - low) / 2:
+            step = (low + high) / 2 - scale
         scale += step
         if not abs(step) > _TOLERANCE * scale:
             break

@@ -17,7 +17,7 @@ def normal_numbers(count: int, seed: int = 0) -> Series:
     numbers = np.empty(max(count, 0))
     # A number takes 2.04 words on average, so the first supply all but always lasts.
     supply = 5 * len(numbers) // 2 + 64
-    while not _fill_from_words(numbers, random_words(supply, seed)):
+    while fill_with_normals(numbers, random_words(supply, seed)) < 0:
         supply *= 2
     return numbers
 
@@ -36,13 +36,13 @@ def _ziggurat() -> tuple[Series, Series]:
 
 
 @kernel
-def _uniform_at(words: Integers, at: int) -> float:
+def uniform_at(words: Integers, at: int) -> float:
     return ((words[at] >> 5) * 2.0**26 + (words[at + 1] >> 6)) / 2.0**53
 
 
 @operation
-def _fill_from_words(numbers: Writable[Series], words: Integers) -> bool:
-    """Whether the words sufficed."""
+def fill_with_normals(numbers: Writable[Series], words: Integers) -> int:
+    """Turn `random_words` into normal numbers. Returns how many words that took, or -1 if they ran out."""
     widths, heights = _ziggurat()
     filled = at = 0
     while filled < len(numbers) and at + 4 <= len(words):
@@ -52,14 +52,14 @@ def _fill_from_words(numbers: Writable[Series], words: Integers) -> bool:
         at += 2
         accepted = abs(value) <= widths[layer]
         if not accepted and layer < _LAYERS - 1:
-            height = heights[layer + 1] + _uniform_at(words, at) * (heights[layer] - heights[layer + 1])
+            height = heights[layer + 1] + uniform_at(words, at) * (heights[layer] - heights[layer + 1])
             accepted = height < math.exp(-value * value / 2)
             at += 2
         while not accepted and layer == _LAYERS - 1 and at + 4 <= len(words):
-            excess = -math.log(_uniform_at(words, at)) / _TAIL_START
-            accepted = -2 * math.log(_uniform_at(words, at + 2)) > excess * excess
+            excess = -math.log(uniform_at(words, at)) / _TAIL_START
+            accepted = -2 * math.log(uniform_at(words, at + 2)) > excess * excess
             value = math.copysign(_TAIL_START + excess, value)
             at += 4
         numbers[filled] = value
         filled += accepted
-    return filled == len(numbers)
+    return at if filled == len(numbers) else -1

@@ -61,7 +61,7 @@ def _separate_maxima(curve: Series, separation: int) -> Integers:
 
 
 @operation
-def _valley(curve: Series, place: int, direction: int) -> float:
+def valley_floor(curve: Series, place: int, direction: int) -> float:
     """The lowest value on the way from a peak to higher ground, or to the end."""
     lowest, i = curve[place], place
     while 0 <= i < len(curve) and curve[i] <= curve[place]:
@@ -86,7 +86,7 @@ def spectral_peaks(levels: Series) -> Peaks:
     table = np.empty((4, len(tops)))
     for i in range(len(tops)):
         top = tops[i]
-        prominence = levels[top] - max(_valley(levels, top, -1), _valley(levels, top, 1))
+        prominence = levels[top] - max(valley_floor(levels, top, -1), valley_floor(levels, top, 1))
         half = levels[top] - prominence / 2
         width = _reach(levels, top, -1, half) + _reach(levels, top, 1, half)
         table[0, i], table[1, i] = levels[top], (top + 1) * step

@@ -1,0 +1,1 @@
+"""The series as a graph, and the topology of its delay embedding."""

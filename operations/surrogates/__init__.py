@@ -1,0 +1,1 @@
+"""Tests of a series against random look-alikes that keep only some of its properties."""
