@@ -50,6 +50,18 @@ operations:
       denoised: {1: denoised_once, 4: "denoise(denoised_once.series, 5, radius, 3)"}
     keywords: filtering
 
+  - name: PP_SchreiberDenoise_5_1_{denoised}_03_KDenoised
+    call: zero_one_test(denoised.series).K
+    about: The 0-1 test for chaos, after averaging similar stretches of the series
+    grid: *denoised
+    keywords: filtering
+
+  - name: PP_SchreiberDenoise_5_1_{denoised}_03_KChange
+    call: change_by_denoising(zero_one_test(denoised.series).K, zero_one_test(z).K)
+    about: The change in the 0-1 test for chaos, on averaging similar stretches of the series
+    grid: *denoised
+    keywords: filtering
+
   - name: CP_ML_StepDetect_l1pwc_{penalty}
     call: describe_treads(z, fit_staircase(z, penalty).fit)
     grid: &penalties

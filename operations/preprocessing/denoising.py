@@ -70,3 +70,9 @@ def describe_denoising(x: Series, denoised: Denoised) -> Denoising:
         meanNeighbors=mean(denoised.neighbours),
         fracNoCorrection=alone / len(x),
     )
+
+
+@operation
+def change_by_denoising(after: float, before: float) -> float:
+    """A measure of the denoised series, less that of the original."""
+    return after - before
