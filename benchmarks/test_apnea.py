@@ -25,12 +25,7 @@ def cohort(size):
     return simulate_events(BreathingModel(slower, 24.9), size(298, 10), 2 * 24 * 365.25 / 298, missing=0.5)
 
 
-def report(benchmark, **figures):
-    benchmark.extra_info.update(figures)
-    print(f"\n{figures}")
-
-
-def test_one_baum_welch_iteration(benchmark, cohort, size):
+def test_one_baum_welch_iteration(benchmark, figure, cohort, size):
     timelines = list(cohort.timelines().values())
     spells = to_spells(timelines)
     start = expm(PAPER.loosened_rates()), PAPER.occupancy
@@ -46,28 +41,30 @@ def test_one_baum_welch_iteration(benchmark, cohort, size):
     reference_model(*start).fit(*piece)
     seconds = float(spells.gaps.length.sum() + spells.apneas.length.sum())
     theirs = (time.process_time() - theirs) * seconds / len(piece[0])
-    report(
-        benchmark,
-        events=len(spells.apneas.length),
-        years=seconds / DAY / 365.25,
-        cpu_s=ours,
-        hmmlearn_cpu_s=theirs,
-        ratio=theirs / ours,
+    figure(
+        "One Baum-Welch iteration at the apnea paper's size",
+        f"{1000 * ours:.1f} ms for {len(spells.apneas.length):,} events in "
+        f"{seconds / DAY / 365.25:.0f} years: "
+        f"{theirs / ours:,.0f} times hmmlearn, timed on a slice and scaled",
+        "10,000 times",
+        theirs / ours >= 10_000,
     )
 
 
 @pytest.mark.parametrize("form", ["star", "full"])
-def test_sixteen_ages_with_200_resamples(benchmark, cohort, size, form):
+def test_sixteen_ages_with_200_resamples(benchmark, figure, cohort, size, form):
     patients = cohort.usable[["patient"]].drop_duplicates()
     patients["gestational_age"] = np.linspace(23, 35, len(patients))
-    began = time.process_time()
     options = {"patients": patients, "form": form, "resamples": size(200, 2)}
     result = benchmark.pedantic(fit, (cohort,), options, rounds=1)
     assert len(result.by_age) == 16
-    report(benchmark, cpu_s=time.process_time() - began)
+    seconds = benchmark.stats["min"]
+    figure(
+        f"`apnea fit`, {form} form, 16 ages with 200 resamples", f"{seconds:.1f} s", "120 s", seconds <= 120
+    )
 
 
-def test_detection_of_a_patient_day_with_three_leads(benchmark, size, tmp_path):
+def test_detection_of_a_patient_day_with_three_leads(benchmark, figure, size, tmp_path):
     seconds = size(DAY, HOUR)
     write_recording(simulate_waveforms(300), tmp_path / "warm.hdf5")
     detect(tmp_path / "warm.hdf5")
@@ -76,10 +73,11 @@ def test_detection_of_a_patient_day_with_three_leads(benchmark, size, tmp_path):
     began = time.process_time()
     found = benchmark.pedantic(detect, (tmp_path / "infant.hdf5",), {"workers": 1}, rounds=1)
     assert len(found.events) == len(waves.pauses)
-    report(benchmark, cpu_s_per_patient_day=(time.process_time() - began) * DAY / seconds)
+    day = (time.process_time() - began) * DAY / seconds
+    figure("`apnea detect`, one patient-day with three leads", f"{day:.1f} s", "10 s", day <= 10)
 
 
-def test_accuracy_on_simulated_pauses(benchmark, size):
+def test_accuracy_on_simulated_pauses(benchmark, figure, size):
     def study():
         rows = []
         for seed in range(size(25, 1)):
@@ -96,12 +94,23 @@ def test_accuracy_on_simulated_pauses(benchmark, size):
         return pd.DataFrame(rows).groupby("notch").sum()
 
     counts = benchmark.pedantic(study, rounds=1)
-    report(benchmark, with_notch=counts.loc[True].to_dict(), without_notch=counts.loc[False].to_dict())
+    pauses, found, false = counts.loc[True]
+    figure(
+        "Simulated pauses of 15 s or more, with a cardiac artifact",
+        f"{found} of {pauses} found, {false} false; without the notch, {counts.loc[False, 'found']}",
+        "95% found, 5% false",
+        found >= 0.95 * pauses and false <= 0.05 * (found + false),
+    )
 
 
-def test_coverage_of_the_intervals(benchmark, size):
+def test_coverage_of_the_intervals(benchmark, figure, size):
     def study():
         return np.array([covered(seed, size(298, 20), 47, size(200, 10)) for seed in range(size(100, 1))])
 
     shares = benchmark.pedantic(study, rounds=1).mean(axis=0).tolist()
-    report(benchmark, weights=shares[:4], time_constants=shares[4:])
+    figure(
+        "Coverage of the apnea model's 95% intervals, 100 simulated cohorts",
+        f"{min(shares):.0%} to {max(shares):.0%} over the eight parameters",
+        "88 to 99%",
+        min(shares) >= 0.88 and max(shares) <= 0.99,
+    )

@@ -40,7 +40,7 @@ def histogram_seconds_per_pair(rows):
 
 
 @pytest.mark.parametrize("kind", ["continuous", "tied", "gappy"])
-def test_distances(benchmark, size, kind):
+def test_distances(benchmark, figure, size, kind):
     rows, columns = size((130_000, 3555), (2000, 70))
     table = related_columns(rows, columns)
     for number, column in enumerate(table.T):
@@ -54,18 +54,25 @@ def test_distances(benchmark, size, kind):
     benchmark.pedantic(hcts.mi_distance, (table,))
     ours = (time.process_time() - start) / (columns * (columns - 1) / 2)
     loop = histogram_seconds_per_pair(rows)
-    benchmark.extra_info.update(
-        cores=usable_cores(), cpu_us_per_pair=1e6 * ours, loop_us_per_pair=1e6 * loop, speedup=loop / ours
+    seconds = benchmark.stats["min"]
+    figure(
+        f"Mutual-information distances, 130,000 x 3,555, {kind} columns",
+        f"{seconds:.1f} s on {usable_cores()} cores; per core, {loop / ours:.1f} times a "
+        "compiled histogram loop",
+        "10 s; 20 times",
+        seconds <= 10 and loop / ours >= 20,
     )
-    print(f"\n{kind}: {1e6 * ours:.2f} µs of CPU a pair, {loop / ours:.1f} times the loop's {1e6 * loop:.1f}")
 
 
-def test_pam(benchmark, size):
+def test_pam(benchmark, figure, size):
     distance = hcts.mi_distance(related_columns(2000, size(3555, 70)))
     benchmark.pedantic(hcts.kmedoids, (distance, 20), rounds=3, warmup_rounds=1)
+    seconds = benchmark.stats["min"]
+    figure("PAM, 3,555 features, k = 20", f"{seconds:.2f} s", "0.5 s", seconds <= 0.5)
 
 
 @pytest.mark.parametrize("repeats", [0, 3])
-def test_cluster_with_its_report(benchmark, size, tmp_path, repeats):
+def test_cluster_with_its_report(benchmark, figure, size, tmp_path, repeats):
     table = related_columns(*size((10_000, 3555), (200, 30)))
     benchmark.pedantic(hcts.cluster, (table, tmp_path), {"repeats": repeats})
+    figure(f"`cluster` with its report, 10,000 x 3,555, {repeats} repeats", f"{benchmark.stats['min']:.1f} s")

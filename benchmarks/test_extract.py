@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 import hcts
+from benchmarks.windows import best_times
 from hcts.extraction.calculator import Calculator, choose_columns
 from hcts.extraction.layout import ROWS_PER_PART
-from hcts.kernels import usable_cores
 from hcts.readers import find_patients
 from hcts.simulation import simulated_windows
 from hcts.windows import Windows
@@ -72,45 +72,40 @@ def kernel_seconds(cohort, features):
 
 
 def timed_extract(cohort, store, features, cores):
-    """Seconds on the clock and of the processor, with this process held to so many cores where it can be."""
+    """Seconds on the clock, with this process held to so many cores where it can be."""
     threads = [int(name) for name in os.listdir("/proc/self/task")] if sys.platform == "linux" else []  # noqa: PTH208
     allowed = os.sched_getaffinity(0) if threads else set()
     for thread in threads:
         os.sched_setaffinity(thread, sorted(allowed)[:cores])
-    start, processor = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     try:
         hcts.extract(cohort, store, features, workers=cores)
-        return time.perf_counter() - start, time.process_time() - processor
+        return time.perf_counter() - start
     finally:
         for name in os.listdir("/proc/self/task") if threads else []:  # noqa: PTH208
             os.sched_setaffinity(int(name), allowed)
 
 
 @pytest.mark.parametrize("layout", COHORTS)
-def test_files_to_store(benchmark, size, folder, features, layout):
+def test_files_to_store(benchmark, figure, size, folder, features, layout):
     patients, windows, file_format = COHORTS[layout]
     cohort = write_cohort(folder / "cohort", size(patients, min(patients, 3)), size(windows, 4), file_format)
     hcts.extract(write_cohort(folder / "first", 1, 1, file_format), folder / "warm", features)
     kernels = kernel_seconds(cohort, features)
-    one, processor = benchmark.pedantic(timed_extract, (cohort, folder / "one", features, 1), rounds=1)
+    one = benchmark.pedantic(timed_extract, (cohort, folder / "one", features, 1), rounds=1)
     store = hcts.open_store(folder / "one")
     values = len(store) * len(store.features)
-    benchmark.extra_info.update(
-        windows=len(store),
-        features=len(store.features),
-        kernel_microseconds_per_value=1e6 * kernels / values,
-        times_the_kernels=one / kernels,
-        processor_times_the_kernels=processor / kernels,
-        bytes_per_value=sum(file.written.size for file in store.files) / values,
+    two = timed_extract(cohort, folder / "two", features, 2)
+    figure(
+        f"`extract`, `nicu`, 24,000 windows, {layout.replace('-', ' ')}",
+        f"{one / kernels:.2f} times the kernels' time, {1e6 * one / values:.3f} µs a "
+        f"value; two cores {one / two:.2f} times one",
+        "1.25; 1.8",
+        one / kernels <= 1.25 and one / two >= 1.8,
     )
-    if usable_cores() >= 2:
-        benchmark.extra_info["two_cores_speedup"] = (
-            one / timed_extract(cohort, folder / "two", features, 2)[0]
-        )
-    print(layout, benchmark.extra_info)
 
 
-def test_small_extract_from_the_command_line(benchmark, folder, features):
+def test_small_extract_from_the_command_line(benchmark, figure, folder, features):
     cohort = write_cohort(folder / "cohort", 1, 144, "csv")
     command = [
         sys.executable,
@@ -129,6 +124,8 @@ def test_small_extract_from_the_command_line(benchmark, folder, features):
         warmup_rounds=1,
         rounds=3,
     )
+    seconds = benchmark.stats["min"]
+    figure("`hcts extract` of one patient-day, `nicu`, warm", f"{seconds:.1f} s", "3 s", seconds <= 3)
 
 
 # Linux counts a parent's memory into a child's `ru_maxrss`, but not into its VmHWM.
@@ -145,7 +142,7 @@ print(json.dumps({"windows": len(store), **size, **times, "peak_megabytes": peak
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
-def test_a_tenfold_cohort(benchmark, size, folder, features):
+def test_a_tenfold_cohort(benchmark, figure, size, folder, features):
     """Three-week stays, as in the NICU paper. The memory is that of one process with two threads."""
 
     def measure(patients):
@@ -156,14 +153,20 @@ def test_a_tenfold_cohort(benchmark, size, folder, features):
     hcts.extract(write_cohort(folder / "first", 1, 1, "parquet"), folder / "warm", features)
     small = measure(size(17, 1))
     large = benchmark.pedantic(measure, [size(170, 10)], rounds=1)
-    benchmark.extra_info.update(
-        small=small,
-        large=large,
-        memory_ratio=large["peak_megabytes"] / small["peak_megabytes"],
-        time_ratio=large["seconds"] / small["seconds"],
-        projected_hours_for_18_million_windows=large["seconds"] / large["windows"] * 18e6 / 3600,
+    peaks, growth = (small["peak_megabytes"], large["peak_megabytes"]), large["seconds"] / small["seconds"]
+    figure(
+        "`extract`, `nicu`, 51,000 and 514,000 windows of two signals, two threads in one process",
+        f"{peaks[0]:.0f} and {peaks[1]:.0f} MB at the peak; {small['seconds']:.0f} and "
+        f"{large['seconds']:.0f} s",
+        "1 GB a worker, within 20%; linear time",
+        peaks[1] <= min(2000, 1.2 * peaks[0]) and growth <= 11,
     )
-    print(benchmark.extra_info)
+    archive = 18e6 / large["windows"]
+    figure(
+        "Projected from that, not run: the NICU paper's 18 million windows on two cores",
+        f"{archive * large['seconds'] / 3600:.1f} hours; "
+        f"{archive * large['gigabytes']:.0f} GB for {large['features']:,} columns",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -173,13 +176,16 @@ def store(size, tmp_path_factory, features):
     return hcts.extract(cohort, folder / "store", features)
 
 
-@pytest.mark.parametrize("width", [20, None], ids=["20-columns", "all"])
-@pytest.mark.parametrize("reader", ["hcts", "pandas"])
-def test_reading_a_store(benchmark, store, reader, width):
-    columns = store.columns[:width]
-    read = {
-        "hcts": lambda: hcts.open_store(store.path).read(columns),
-        "pandas": lambda: pd.read_parquet(store.path, columns=columns),
-    }[reader]
-    benchmark.group = f"reading {width or 'all'} columns"
-    assert benchmark.pedantic(read, rounds=3).shape == (len(store), len(columns))
+def test_reading_a_store(benchmark, figure, store):
+    def milliseconds(columns):
+        readers = {
+            "hcts": lambda: hcts.open_store(store.path).read(columns),
+            "pandas": lambda: pd.read_parquet(store.path, columns=columns),
+        }
+        return "{:.0f} ms (pandas {:.0f})".format(*(1000 * time for time in best_times(readers, 3).values()))
+
+    assert benchmark.pedantic(store.read).shape == (len(store), len(store.columns))
+    figure(
+        "Reading 12,000 rows of a store: 20 columns; all",
+        f"{milliseconds(store.columns[:20])}; {milliseconds(store.columns)}",
+    )

@@ -1,7 +1,4 @@
-"""Reading and windowing 30 patient-days, beside each format's own library and the cost of `nicu`.
-
-Run with `pytest benchmarks/test_readers.py`. The ratios are in `extra_info`, and printed with `-s`.
-"""
+"""Reading and windowing 30 patient-days, beside each format's own library and the cost of `nicu`."""
 
 import time
 import timeit
@@ -78,6 +75,19 @@ LIBRARIES = {
     "edf": read_edf,
     "vital": read_vital,
 }
+FORMAT_NAMES = {
+    "csv": "CSV",
+    "iso_csv": "CSV with ISO dates",
+    "dmy_csv": "CSV with day/month/year dates",
+    "parquet": "Parquet",
+    "arrow": "Arrow",
+    "mat5": "MAT v5",
+    "mat73": "MAT v7.3",
+    "prevent": "HDF5",
+    "wfdb": "WFDB",
+    "edf": "EDF",
+    "vital": "VitalDB",
+}
 
 
 def cpu_seconds(function):
@@ -107,15 +117,9 @@ def nicu_seconds():
     return seconds / len(heart_rate)
 
 
-def report(benchmark, **ratios):
-    benchmark.extra_info.update(ratios)
-    print(f"\n{benchmark.name}:", ", ".join(f"{name} {value:.3g}" for name, value in ratios.items()))
-
-
-@pytest.mark.parametrize("patients", [30, 3], ids=["a file a day", "ten days a file"])
 @pytest.mark.parametrize("kind", LIBRARIES)
-def test_thirty_patient_days(benchmark, size, nicu_seconds, tmp_path, kind, patients):
-    rows, patients = size((30 * DAY // patients, patients), (900, 2))
+def test_thirty_patient_days(benchmark, figure, size, nicu_seconds, tmp_path, kind):
+    rows, patients = size((3 * DAY, 10), (900, 2))
     write = (WRITERS | DATED)[kind]
     paths = [write(vitals(rows, seed), tmp_path, f"p{seed}") for seed in range(patients)]
     readers = [source.parts[0] for source in find_patients(tmp_path).sources]
@@ -125,16 +129,18 @@ def test_thirty_patient_days(benchmark, size, nicu_seconds, tmp_path, kind, pati
     whole = cpu_seconds(lambda: read_and_window(tmp_path))
     reading = cpu_seconds(lambda: [len(part.read()) for part in readers])
     library = cpu_seconds(lambda: [LIBRARIES[kind](path) is None for path in paths])
-    report(
-        benchmark,
-        us_per_signal_window=1e6 * whole / (2 * windows),
-        share_of_nicu=whole / (nicu_seconds * windows),
-        reading_over_library=reading / library,
-        all_over_library=whole / library,
+    share = whole / (nicu_seconds * windows)
+    main_format = kind not in ("arrow", "wfdb", "edf", "vital")
+    figure(
+        f"Reading and windowing 30 patient-days, {FORMAT_NAMES[kind]}",
+        f"{share:.1%} of the time of `nicu`. Reading takes {reading / library:.1f} times "
+        f"the format's library, with windowing {whole / library:.1f}",
+        "10%" if main_format else "1.5 times, for reading",
+        share < 0.1 if main_format else reading / library <= 1.5,
     )
 
 
-def test_a_shuffled_long_table(benchmark, size, tmp_path):
+def test_a_shuffled_long_table(benchmark, figure, size, tmp_path):
     patients, rows = size((30, DAY), (2, 900))
     table = pd.concat(
         [vitals(rows, seed).astype("Int64").assign(patient=f"p{seed}") for seed in range(patients)]
@@ -144,10 +150,12 @@ def test_a_shuffled_long_table(benchmark, size, tmp_path):
         benchmark.pedantic(read_and_window, [tmp_path], rounds=size(3, 1), warmup_rounds=1)
         == len(table) // 300
     )
+    figure("The same as one shuffled long CSV", f"{benchmark.stats['min']:.2f} s")
 
 
-def test_thousands_of_small_files(benchmark, size, tmp_path):
+def test_thousands_of_small_files(benchmark, figure, size, tmp_path):
     content, files = WRITERS["csv"](vitals(900), tmp_path, "0").read_bytes(), size(3000, 3)
     for number in range(files):
         (tmp_path / f"{number}.csv").write_bytes(content)
     assert benchmark.pedantic(read_and_window, [tmp_path], rounds=size(3, 1), warmup_rounds=1) == 3 * files
+    figure("Reading and windowing 3,000 half-hour CSV files", f"{benchmark.stats['min']:.1f} s")
