@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option, Typer, echo
 from hcts.cli.reading import READING, TABLE_TIMES, Inputs, _option, with_options
 from hcts.errors import HctsError
 
-apnea = Typer(help="Detect apnea, model breathing, and estimate the risk of a long event.")
+apnea = Typer(help="Detect apnea, model breathing, and estimate the risk.")
 
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write the results.")]
 File = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
@@ -43,7 +43,9 @@ def detect(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A dask cluster to run on.")] = None,
     **settings: Any,
 ) -> None:
-    """Find apnea in chest impedance, or else bradycardia with desaturation in vital signs.
+    """Find apnea in chest impedance.
+
+    Without impedance, find bradycardia with desaturation in vital signs.
 
     \b
     Example:
@@ -93,7 +95,7 @@ def train_filter(
     ],
     output: File,
 ) -> None:
-    """Train a filter for false events on events that you have judged.
+    """Train a filter for false events on those you have judged.
 
     \b
     Example:
@@ -129,7 +131,7 @@ def fit(
     seed: Annotated[int, Option(metavar="N", help="The seed of the resampling.")] = 0,
     **settings: Any,
 ) -> None:
-    """Fit the hidden Markov model of breathing: overall, by age, and before discharge.
+    """Fit the breathing model: overall, by age, before discharge.
 
     \b
     Example:
@@ -164,7 +166,7 @@ def risk(
         Path | None, Option("--plot", metavar="FILE", help="Also draw the risk surface.")
     ] = None,
 ) -> None:
-    """Print, as CSV, the chance of at least one long event within so many days.
+    """Print, as CSV, the chance of a long event in so many days.
 
     \b
     Example:

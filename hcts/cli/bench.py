@@ -13,7 +13,9 @@ from hcts.cli.reading import READING, WINDOWING, with_options
 def bench(
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(help="Recordings to take windows from; by default they are simulated."),
+        typer.Argument(
+            metavar="INPUT", help="Recordings to take windows from; by default they are simulated."
+        ),
     ] = None,
     features: Features = None,
     catalog: CatalogFile = None,

@@ -22,14 +22,16 @@ CatalogFile = Annotated[
 
 @catalog.command("list")
 def list_(
-    names: Annotated[list[str] | None, typer.Argument(help="The same as --features.")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="NAMES", help="The same as --features.")
+    ] = None,
     features: Features = None,
     file: CatalogFile = None,
     groups: Annotated[
         bool, typer.Option("--groups", help="List the sets, families and keywords instead.")
     ] = False,
 ) -> None:
-    """List features, one a line: name, µs a window if computed alone, and meaning.
+    """List features: name, µs a window if computed alone, meaning.
 
     Example: hcts catalog list 'SB_MotifTwo_diff_*'
     """
@@ -42,7 +44,8 @@ def list_(
 
 @catalog.command()
 def show(
-    names: Annotated[list[str], typer.Argument(help="Features or store columns.")], file: CatalogFile = None
+    names: Annotated[list[str], typer.Argument(metavar="NAMES", help="Features or store columns.")],
+    file: CatalogFile = None,
 ) -> None:
     """Give a feature's meaning, parameters and source.
 
@@ -55,11 +58,11 @@ def show(
 
 @catalog.command()
 def check(
-    mine: Annotated[Path | None, typer.Argument(help="The same as --catalog.")] = None,
+    mine: Annotated[Path | None, typer.Argument(metavar="FILE", help="The same as --catalog.")] = None,
     file: CatalogFile = None,
     features: Features = None,
 ) -> None:
-    """Validate the catalog, and try your own operations (or --features) on awkward windows.
+    """Try your own operations (or --features) on awkward windows.
 
     Example: hcts catalog check --catalog mine.yaml
     """

@@ -21,7 +21,7 @@ def cluster(
     ] = None,
     naming_authority: Annotated[str | None, Option(metavar="NAAN", help="Makes identifiers ARKs.")] = None,
 ) -> None:
-    """Group features by mutual information, and print the medoid of each group.
+    """Group features by mutual information, and print the medoids.
 
     \b
     Example:

@@ -10,7 +10,7 @@ def demo(
     ),
     features: Annotated[str, Option(metavar="NAMES", help="The features to compute.")] = "nicu",
 ) -> None:
-    """Simulate a cohort, extract, cluster, screen, and write the report.
+    """Simulate, extract, cluster and screen, and write the report.
 
     \b
     Example:

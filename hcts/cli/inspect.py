@@ -19,7 +19,7 @@ def inspect(
     patient: Annotated[str | None, typer.Option(metavar="ID", help="Look at this patient only.")] = None,
     **settings: Any,
 ) -> None:
-    """Show the patients, signals, rates, spans and coverage that would be read.
+    """Show patients, signals, rates, spans and coverage, as read.
 
     Example: hcts inspect monitors/ --patient 007 --plot 007.png
     """

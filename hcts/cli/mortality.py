@@ -16,7 +16,7 @@ def mortality(
     horizon: Annotated[str, Option(metavar="TIME", help="How far ahead to predict.")] = "7d",
     **options: Any,
 ) -> None:
-    """Predict death within 7 days, by the protocol of Niestroy et al. (2022).
+    """Predict death within 7 days, as in Niestroy et al. (2022).
 
     \b
     Example:

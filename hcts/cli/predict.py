@@ -10,7 +10,7 @@ from hcts.cli.reading import READING, WINDOWING, with_options
 def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="The model.json of `screen` or `mortality`.")],
     inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Recordings, a store, or a table of features.")
+        list[str], Argument(metavar="INPUT", help="Recordings, a store, or a table of features.")
     ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE", help="The .csv or .parquet file to write.")
@@ -22,8 +22,9 @@ def predict(
     workers: Annotated[int | None, Option(metavar="N", help="The number of threads.")] = None,
     **settings: Any,
 ) -> None:
-    """Score recordings with a saved model, computing only the features it needs.
+    """Score recordings with a saved model.
 
+    Only the model's features are computed.
     Recordings are read and cut as the model's were, unless an option says otherwise.
 
     \b

@@ -9,7 +9,7 @@ import typer
 
 Inputs = Annotated[
     list[str],
-    typer.Argument(metavar="INPUT...", help="Recordings: files, folders, globs or URLs.", show_default=False),
+    typer.Argument(metavar="INPUT", help="Recordings: files, folders, globs or URLs.", show_default=False),
 ]
 
 

@@ -25,7 +25,7 @@ def screen(
     ] = None,
     **options: Any,
 ) -> None:
-    """Rank every feature against an outcome, and validate a small model.
+    """Rank features against an outcome, and validate a model.
 
     \b
     Examples:

@@ -31,7 +31,7 @@ def trajectories(
     admission_column: Annotated[str | None, Option(metavar="NAME", help="The column of admissions.")] = None,
     **settings: Any,
 ) -> None:
-    """Describe the course of a risk score after an event as a Markov chain, and print its matrix.
+    """Fit a Markov chain to a risk score's course after an event.
 
     \b
     Example:

@@ -10,7 +10,7 @@ def verify(
         str, Argument(metavar="FOLDER", help="A store, or the output folder of another command.")
     ],
     inputs: Annotated[
-        list[str] | None, Argument(metavar="[INPUT...]", help="A store's recordings, if they have moved.")
+        list[str] | None, Argument(metavar="INPUT", help="A store's recordings, if they have moved.")
     ] = None,
     windows: Annotated[int, Option(metavar="N", min=0, help="How many windows to compute again.")] = 32,
     seed: Annotated[int, Option(metavar="N", min=0, help="The seed that chooses them.")] = 0,
@@ -19,7 +19,7 @@ def verify(
     ] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Threads. [default: one for each core]")] = None,
 ) -> None:
-    """Check the hashes of a result, and compute a sample of a store again.
+    """Check a result's hashes, and recompute a sample of a store.
 
     \b
     Example:
