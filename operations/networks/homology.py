@@ -91,7 +91,7 @@ def _flip_link(rows: Writable[Bits], words: int, a: int, b: int) -> None:
 def _parity(cocycles: BitMatrix, slot: int, words: int, a: int, b: int, via: int) -> int:
     """Whether a cocycle holds exactly one of the links from `via` to a and to b."""
     differing = cocycles[slot, a * words + (via >> 6)] ^ cocycles[slot, b * words + (via >> 6)]
-    return np.int64(differing >> np.uint64(via & 63)) & 1
+    return int(np.int64(differing >> np.uint64(via & 63))) & 1
 
 
 @kernel

@@ -119,11 +119,15 @@ def _add_variances(
         moments[ring, 1] += targets[j]
         moments[ring, 2] += targets[j] * targets[j]
     size = first = second = 0.0
-    for ring in range(_RADII):
-        size, first, second = size + moments[ring, 0], first + moments[ring, 1], second + moments[ring, 2]
+    for radius in range(_RADII):
+        size, first, second = (
+            size + moments[radius, 0],
+            first + moments[radius, 1],
+            second + moments[radius, 2],
+        )
         if size >= _FEWEST_NEIGHBOURS:
-            sums[ring] += max(second - first * first / size, 0.0) / (size - 1)
-            counts[ring] += 1
+            sums[radius] += max(second - first * first / size, 0.0) / (size - 1)
+            counts[radius] += 1
     return sums
 
 
