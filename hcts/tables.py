@@ -3,8 +3,9 @@
 import csv
 import io
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
 
 import fsspec
@@ -20,12 +21,13 @@ from hcts.readers.clock import NO_TIME, SECOND, Clock, to_utc
 from hcts.readers.delimited import DelimitedTable
 from hcts.readers.files import list_files, one_file
 from hcts.readers.layout import TOTALS
-from hcts.readers.names import find_label, listing, role_of, spelled_as
+from hcts.readers.names import find_label, role_of, spelled_as
 from hcts.readers.options import ReadOptions
 from hcts.readers.physionet import minute_labels
 from hcts.readers.reader import naming
 from hcts.readers.tables import FrameTable, Table, open_table, to_arrow
 from hcts.readers.times import TimeParser
+from hcts.wording import listing
 
 # Text with a separator in it, or that could pass for a comment or a footer.
 _NEEDS_QUOTES = rf'(?i)[",;|\s]|^[#%/`*_]|^({TOTALS}):?$'
@@ -136,6 +138,24 @@ def find_column(
     return None if found is None else columns[found]
 
 
+def has_column(table: pd.DataFrame, name: str | None) -> bool:
+    """Whether a column has this name, ignoring case, spaces and units."""
+    return name is not None and bool(spelled_as(list(map(str, table.columns)), name))
+
+
+def match_ids(ids: pd.Series, known: pd.Index) -> pd.Series:
+    """`ids` as `known` spells them, where only leading zeros differ: spreadsheets drop them."""
+
+    def by_number(names: pd.Index) -> pd.Series:
+        numeric = names[names.astype(str).str.fullmatch(r"\d+")]
+        numbered = pd.Series(numeric, numeric.astype(str).str.lstrip("0"))
+        return numbered[~numbered.index.duplicated(keep=False)]
+
+    theirs, ours = by_number(pd.Index(ids.dropna().unique())).align(by_number(known), join="inner")
+    spellings = dict(zip(theirs, ours))
+    return ids.map(lambda patient: spellings.get(patient, patient))
+
+
 def parse_times(
     column: pd.Series,
     like: Clock | None = None,
@@ -183,6 +203,14 @@ def write_csv(table: pd.DataFrame, target: str | os.PathLike[str] | IO[bytes], h
     needs_quotes = any(pc.any(pc.match_substring_regex(text, _NEEDS_QUOTES)).as_py() for text in texts)
     options = arrow_csv.WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
     arrow_csv.write_csv(pa.table(columns, names), target, options)
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], folder: str | os.PathLike[str]) -> list[str]:
+    """Write each table under its file name, making the folder if need be, and return the names."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        write_csv(table, Path(folder, name))
+    return list(tables)
 
 
 def _for_csv(column: pa.Array) -> pa.Array:

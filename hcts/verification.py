@@ -17,12 +17,12 @@ from hcts.parallel import Workers
 from hcts.progress import progress
 from hcts.provenance.crate import METADATA, read_crate
 from hcts.readers import find_patients
-from hcts.readers.names import listing
 from hcts.store import Store
 from hcts.store.folder import Folder, Location
 from hcts.store.inputs import by_patient, describe_input, recorded_sources, settings_of
 from hcts.store.manifest import CRATE, MANIFEST, digest_of, read_manifest, schema_of
 from hcts.store.parts import PartFile
+from hcts.wording import listing
 
 # Another processor may add in another order, which moves the last digits of a float32.
 _RELATIVE, _ABSOLUTE = 1e-5, 1e-9

@@ -1,7 +1,6 @@
 """Central apnea of preterm infants, after Clark et al., Physiological Measurement 37:463, 2016."""
 
-from importlib import import_module
-from typing import Any
+from hcts.lazy import lazy_exports
 
 # Imported on first use, so that a risk does not wait for the signal processing, nor a fit for the readers.
 _HOMES = {
@@ -24,14 +23,4 @@ _HOMES = {
     "trace_breathing": "pauses",
     "train_filter": "false_positives",
 }
-__all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'hcts.apnea' has no attribute {name!r}")
-    return getattr(import_module(f"hcts.apnea.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_exports(__name__, _HOMES)

@@ -21,10 +21,9 @@ from hcts.parallel import Workers
 from hcts.progress import progress
 from hcts.provenance import write_crate
 from hcts.readers import Inputs
-from hcts.readers.names import listing
-from hcts.screening.outcomes import matching_ids
-from hcts.tables import TableSource, find_column, read_table, table_name
+from hcts.tables import TableSource, find_column, match_ids, read_table, table_name
 from hcts.windows import split_settings
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 
@@ -151,7 +150,7 @@ def _rows_of_each(sources: list[Source], table: TableSource | None) -> Iterator[
     if frame[column].isna().any():
         raise HctsError(f"{table_name(table)} has a row without a patient.")
     known = pd.Index([source.patient for source in sources])
-    rows = frame.groupby(frame[column].replace(matching_ids(frame[column], known))).indices
+    rows = frame.groupby(match_ids(frame[column], known)).indices
     if strangers := sorted(set(rows) - set(known)):
         log.warning(
             "%s names patients who have no recording here: %s.", table_name(table), listing(strangers, 5)

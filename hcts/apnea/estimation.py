@@ -12,6 +12,7 @@ from hcts.apnea.mixture import TIME_CONSTANT_BOUNDS, GapMixture, beyond, fit_mea
 from hcts.apnea.model import BreathingModel, rates_from_transitions
 from hcts.apnea.spells import Histogram, Runs, Spells
 from hcts.durations import DAY
+from hcts.resampling import percentile_interval, times_drawn
 
 FORMS = ("star", "full", "paper")
 FEWEST_TO_RESAMPLE = 5  # patients; with fewer, single runs are resampled
@@ -84,7 +85,7 @@ def estimate(
         -1, len(found)
     )
     table = pd.DataFrame(list(found), columns=["quantity", "state"]).assign(estimate=list(found.values()))
-    table[["low", "high"]] = pd.DataFrame(drawn_values).quantile([0.025, 0.975]).T.to_numpy()
+    table[["low", "high"]] = percentile_interval(drawn_values).T
     table["estimable"] = table["estimate"].notna()
     if model is None:
         return Estimate(None, table, spells)
@@ -132,13 +133,13 @@ def _resample(
     """How many times each gap and each apnea counts, in each resample."""
 
     def draw(units: int) -> np.ndarray:
-        return np.bincount(rng.integers(max(units, 1), size=units), minlength=units).astype(float)
+        return times_drawn(units, rng).astype(float)
 
     patients = spells.patients
     for _ in range(count):
         if patients >= FEWEST_TO_RESAMPLE:
-            times_drawn = draw(patients)
-            yield times_drawn[spells.gap_patient], times_drawn[spells.apnea_patient]
+            weight = draw(patients)
+            yield weight[spells.gap_patient], weight[spells.apnea_patient]
         else:
             # With one apnea state, runs are independent. Each apnea goes with the gap that it ends.
             gap_weight, apnea_weight = draw(len(spells.gap_patient)), draw(len(spells.apnea_patient))

@@ -13,8 +13,8 @@ from hcts.apnea.spells import Timeline
 from hcts.durations import HOUR
 from hcts.errors import HctsError, suggestion
 from hcts.readers import Clock
-from hcts.screening.wording import counted
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name, write_csv
+from hcts.tables import TableSource, find_column, parse_times, read_table, table_name, write_tables
+from hcts.wording import counted
 
 # For each choice of events: its name in prose, the kinds that it takes, and the signals that show it.
 KINDS = {
@@ -78,11 +78,8 @@ class EventLog:
 
     def write(self, folder: str | Path, kind: str | None = None) -> list[str]:
         """Write `events.csv`, `usable.csv` and `outcomes.csv`, and return their names."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
         tables = {"events.csv": self.events, "usable.csv": self.usable, "outcomes.csv": self.outcomes(kind)}
-        for name, table in tables.items():
-            write_csv(table, Path(folder) / name)
-        return list(tables)
+        return write_tables(tables, folder)
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in self.events["kind"].value_counts().items())

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hcts.apnea.model import BreathingModel, load_model
 from hcts.errors import HctsError
+from hcts.resampling import percentile_interval
 
 DAYS = (1, 7, 30, 183, 365)
 DURATIONS = (20, 30, 60, 90, 128, 180)
@@ -52,5 +53,5 @@ def risk(
         -(duration - (0 if as_published else shortest)) / np.maximum(mean - shortest, 1e-9)
     )
     chance = -np.expm1(-expected * share_so_long)
-    low, high = np.quantile(chance[1:], [0.025, 0.975], axis=0) if len(model.resamples) else (np.nan, np.nan)
+    low, high = percentile_interval(chance[1:])
     return pd.DataFrame({"days": span, "duration": duration, "risk": chance[0], "low": low, "high": high})

@@ -24,9 +24,9 @@ from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
 from hcts.provenance import write_crate
-from hcts.screening.wording import counted
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource, write_csv
+from hcts.wording import counted
 
 if TYPE_CHECKING:
     from hcts.report import Report

@@ -11,8 +11,7 @@ from hcts.apnea.spells import Timeline
 from hcts.durations import WEEK
 from hcts.errors import HctsError
 from hcts.readers import Clock
-from hcts.screening.outcomes import matching_ids
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, match_ids, parse_times, read_table, table_name
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +52,7 @@ def read_infants(table: TableSource, patients: list[str], clock: Clock, **time_o
     """A table of `patient` and any of `gestational_age` (weeks), `birth`, `discharge` and `outcome`."""
     frame, name = read_table(table), table_name(table)
     ids = frame[find_column(frame, "patient")]
-    frame = frame.set_index(ids.replace(matching_ids(ids, pd.Index(patients))))
+    frame = frame.set_index(match_ids(ids, pd.Index(patients)))
     if frame.index.has_duplicates:
         raise HctsError(
             f"{name} has more than one row for patient {frame.index[frame.index.duplicated()][0]}."

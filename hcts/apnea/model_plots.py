@@ -18,7 +18,7 @@ from hcts.apnea.model import BreathingModel, load_model
 from hcts.apnea.spells import Runs
 from hcts.durations import DAY, HOUR, MINUTE
 from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend
-from hcts.screening.wording import counted
+from hcts.wording import counted
 
 _AGE = "Post-menstrual age (weeks)"
 

@@ -12,7 +12,7 @@ from hcts.apnea.extrapolation import DURATIONS, risk
 from hcts.apnea.fitting import BreathingFit
 from hcts.apnea.model import BreathingModel
 from hcts.report import Report
-from hcts.screening.wording import counted
+from hcts.wording import counted
 
 
 def fit_report(result: BreathingFit) -> Report:

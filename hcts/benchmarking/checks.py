@@ -1,6 +1,5 @@
 """`hcts catalog check`: errors, unrepeatable values, values out of range, and cost."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from hcts.benchmarking.awkward import awkward_windows
 from hcts.benchmarking.throughput import Benchmark, bench
-from hcts.catalog import Catalog, Feature, Selection, load_catalog
+from hcts.catalog import CatalogFile, Feature, Selection, load_catalog
 from hcts.engine import Plan
 from hcts.engine.plan import plans_for
 
@@ -40,9 +39,7 @@ class Check:
     __repr__ = __str__
 
 
-def check_catalog(
-    catalog: str | os.PathLike[str] | Catalog | None = None, features: Selection = None
-) -> Check:
+def check_catalog(catalog: CatalogFile = None, features: Selection = None) -> Check:
     """Validate a catalog, and try features on awkward windows: by default, those that `catalog` adds.
 
     A mistake in the catalog itself raises `HctsError`. With neither argument, nothing is compiled.

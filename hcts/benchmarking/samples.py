@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hcts.engine import LEAST_COVERAGE
 from hcts.errors import HctsError
 from hcts.simulation import simulated_windows
 
@@ -43,7 +44,7 @@ def recorded_pair(inputs: Any, length: int | None, settings: dict[str, Any]) -> 
     first, second = _in_turn(
         [np.concatenate([batch.values[name] for batch in batches]) for name in cohort.signals]
     )
-    usable = np.isnan(first).mean(axis=1) <= 0.5
+    usable = np.isfinite(first).mean(axis=1) >= LEAST_COVERAGE
     return first[usable], second[usable], windowing.period
 
 

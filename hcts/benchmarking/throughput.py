@@ -14,7 +14,7 @@ import pandas as pd
 
 from hcts import __version__
 from hcts.benchmarking.samples import recorded_pair, simulated_pair
-from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.catalog import CatalogFile, Selection, load_catalog
 from hcts.catalog.expressions import Call
 from hcts.engine import Plan
 from hcts.engine.interpreter import ticks_to_read_clock
@@ -110,7 +110,7 @@ def bench(
     *,
     inputs: Any = None,
     length: int | None = None,
-    catalog: str | os.PathLike[str] | Catalog | None = None,
+    catalog: CatalogFile = None,
     seconds: float = 1.0,
     **settings: Any,
 ) -> Benchmark:

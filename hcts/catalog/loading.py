@@ -15,13 +15,16 @@ from hcts.catalog.selection import Catalog
 from hcts.errors import HctsError
 from hcts.kernels import Operation
 
+# A user's YAML file, a catalog that is already loaded, or None for the built-in one.
+CatalogFile = str | os.PathLike[str] | Catalog | None
+
 TAGS_FILE = ROOT / "operations/generated/tags.csv"
 
 _KEYS = ("let", "operations", "omit", "sets", "keywords")
 _user_catalogs: dict[Path, Catalog] = {}
 
 
-def load_catalog(path: str | os.PathLike[str] | Catalog | None = None) -> Catalog:
+def load_catalog(path: CatalogFile = None) -> Catalog:
     """The built-in catalog, with the operations of a user's YAML file added if one is given."""
     if isinstance(path, Catalog):
         return path

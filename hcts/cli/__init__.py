@@ -5,7 +5,6 @@ import gc
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -54,8 +53,6 @@ def build_app() -> typer.Typer:
         """Highly comparative time-series analysis of bedside vital signs. Start with `hcts demo`."""
 
     for name in COMMANDS:
-        if find_spec(f"hcts.cli.{name}") is None:
-            continue
         command = getattr(import_module(f"hcts.cli.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, no_args_is_help=True)

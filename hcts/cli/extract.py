@@ -4,6 +4,7 @@ from typer import Option, echo
 
 from hcts.cli.reading import READING, WINDOWING, Inputs, with_options
 from hcts.errors import HctsError
+from hcts.wording import first_of
 
 
 @with_options(READING, WINDOWING)
@@ -55,4 +56,4 @@ def extract(
         echo(f"{store.path}: {store.summary()}")
         failures = store.failures
     if failures:
-        raise HctsError(extraction.first_of(failures))
+        raise HctsError(first_of(failures))

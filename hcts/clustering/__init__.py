@@ -1,6 +1,6 @@
 """Reducing thousands of features to a few that stand for the rest."""
 
-from hcts.clustering.columns import ColumnClusters, cluster_columns, usable_columns
+from hcts.clustering.columns import ColumnClusters, cluster_columns
 from hcts.clustering.distance import mi_distance
 from hcts.clustering.pam import Partition, kmedoids
 from hcts.clustering.result import Clustering, read_medoids
@@ -22,5 +22,4 @@ __all__ = [
     "read_medoids",
     "similar_features",
     "similar_windows",
-    "usable_columns",
 ]

@@ -42,19 +42,11 @@ def cluster_columns(
         signals: Each column's signal, within which its missing values are judged.
         workers: The number of threads.
     """
-    binned = _bin(values, rows, workers)
+    matrix = as_matrix(values)
+    numbers = None if rows is None else np.arange(len(matrix))[rows]
+    shape = len(matrix if numbers is None else numbers), matrix.shape[1]
+    binned = bin_columns([matrix], shape, rows=numbers, workers=workers)
     return cluster_binned(binned, binned.reasons_to_drop(max_missing, signals), k, workers=workers)
-
-
-def usable_columns(
-    values: np.ndarray,
-    *,
-    rows: np.ndarray | None = None,
-    max_missing: float = MAX_MISSING,
-    signals: Sequence[str] | None = None,
-) -> list[str]:
-    """For each column, why `cluster_columns` would drop it, or "" if it would not."""
-    return _bin(values, rows, None).reasons_to_drop(max_missing, signals)
 
 
 def cluster_binned(
@@ -74,10 +66,3 @@ def cluster_binned(
     labels = np.full(len(reasons), -1)
     labels[kept] = groups.labels
     return ColumnClusters(kept[groups.medoids], labels, dropped, kept, distance)
-
-
-def _bin(table: np.ndarray, rows: np.ndarray | None, workers: int | None) -> Binned:
-    values = as_matrix(table)
-    numbers = None if rows is None else np.arange(len(values))[rows]
-    shape = len(values if numbers is None else numbers), values.shape[1]
-    return bin_columns([values], shape, rows=numbers, workers=workers)

@@ -14,6 +14,7 @@ from scipy.spatial.distance import squareform
 from hcts.clustering.distance import as_matrix
 from hcts.clustering.sigmoid import squashed
 from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend, plot_heat_map, shorten
+from hcts.wording import counted
 
 _MOST_CELLS = 300  # along one side of a heat map
 _MOST_POINTS = 2000
@@ -108,7 +109,7 @@ def plot_cluster_map(
             star = star.iloc[_evenly(count, _MOST_SPOKES)]
             turns = np.exp(1j * _GOLDEN_ANGLE * np.arange(len(star)))
             stars.append(star.assign(centre=centre, place=centre + star["distance"] * turns))
-            label = f"{shorten(medoid, 28)}\n{count:,} feature{'s' * (count > 1)}"
+            label = f"{shorten(medoid, 28)}\n{counted(count, 'feature')}"
             axes.text(centre.real, centre.imag - 1.12, label, ha="center", va="top", size=8, in_layout=False)
         shown = pd.concat(stars)
         axes.add_collection(LineCollection([_xy(at + ring) for at in centres], color=GREY, linewidth=0.5))

@@ -8,8 +8,8 @@ from scipy.spatial.distance import squareform
 
 from hcts.clustering.pam import partition
 from hcts.clustering.sigmoid import squashed
-from hcts.clustering.table import sample_rows
 from hcts.parallel import Workers
+from hcts.resampling import sample_rows
 
 _SIZES = (1, 2, 3, 5, 10, 20, 30, 50)
 _WINDOWS = 500  # which make 124,750 pairs

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hcts.errors import HctsError
-from hcts.tables import read_table, write_csv
+from hcts.tables import read_table, write_tables
 
 if TYPE_CHECKING:
     from hcts.report import Report
@@ -83,10 +83,8 @@ class Clustering:
             "preservation.csv": self.preservation,
             "stability.csv": self.stability,
         }
-        for name, table in tables.items():
-            write_csv(table, report.with_name(name))
         report.with_name("medoids.txt").write_text(",".join(self.medoids) + "\n", encoding="utf-8")
-        return [report.name, "medoids.txt", *tables]
+        return [report.name, "medoids.txt", *write_tables(tables, folder)]
 
     def __repr__(self) -> str:
         return f"{len(self.features):,} features in {len(self.clusters)} clusters, from {self.sample}"

@@ -8,9 +8,11 @@ import pandas as pd
 from hcts.clustering.binning import bin_columns
 from hcts.clustering.distance import distances_from_first
 from hcts.clustering.sigmoid import RobustSigmoid
-from hcts.clustering.table import FeatureTable, Names, Source, sample_rows
+from hcts.clustering.table import FeatureTable, Source
 from hcts.errors import HctsError, suggestion
+from hcts.resampling import sample_rows
 from hcts.store import KEYS
+from hcts.store.reading import Names
 from hcts.tables import parse_times
 
 

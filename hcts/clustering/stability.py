@@ -8,7 +8,8 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score
 
 from hcts.clustering.columns import ColumnClusters
-from hcts.clustering.table import FeatureTable, sample_rows
+from hcts.clustering.table import FeatureTable
+from hcts.resampling import sample_rows
 
 _FEWEST_DAYS = 100
 _FEWEST_ROWS = 10

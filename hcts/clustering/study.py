@@ -13,10 +13,12 @@ from hcts.clustering.columns import ColumnClusters, cluster_binned
 from hcts.clustering.preservation import distance_preservation
 from hcts.clustering.result import Clustering
 from hcts.clustering.stability import Sample, compare_samples, other_samples, sample_of
-from hcts.clustering.table import FeatureTable, Names, Source, sample_rows
+from hcts.clustering.table import FeatureTable, Source
 from hcts.errors import HctsError
 from hcts.provenance.crate import check_naming_authority, write_crate
+from hcts.resampling import sample_rows
 from hcts.simulation import are_simulated
+from hcts.store.reading import Names
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """One way to read features, whether they are in a store, a file or memory."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
@@ -11,19 +11,18 @@ import pandas as pd
 
 from hcts.clustering.distance import as_matrix
 from hcts.durations import DAY
+from hcts.engine import LEAST_COVERAGE
 from hcts.errors import HctsError, suggestion
 from hcts.readers.clock import SECOND
 from hcts.readers.names import role_of
-from hcts.store import KEYS, Store, open_store
-from hcts.store.folder import Folder
-from hcts.store.manifest import MANIFEST
+from hcts.store import KEYS, Store, is_store, open_store
 from hcts.store.parts import coverage_columns
+from hcts.store.reading import Names
 from hcts.tables import parse_times, read_table, table_name
 from hcts.windows import one_a_day
 
 # A store, its path or URL, a file that holds a table, a DataFrame, or an array.
 Source = Any
-Names = str | Iterable[str] | None
 
 _BLOCK_BYTES = 1e9
 
@@ -44,7 +43,7 @@ class FeatureTable:
         self.store: Store | None = None
         self.not_features: dict[str, str] = {}
         self._frame, self._is_streamed = pd.DataFrame(), False
-        if isinstance(source, Store) or _is_store(source):
+        if is_store(source):
             self.store = open_store(source)
             self.name, self._is_streamed = self.store.path, True
         else:
@@ -100,11 +99,10 @@ class FeatureTable:
         chosen = self._frame[columns]
         return as_matrix(chosen if rows is None or len(rows) == len(self) else chosen.iloc[rows])
 
-    def column_blocks(self, column_bytes: int, columns: list[str] | None = None) -> list[list[str]]:
+    def column_blocks(self, column_bytes: int) -> list[list[str]]:
         """The features in groups that fit in memory, if each takes `column_bytes`."""
-        columns = self.features if columns is None else columns
         width = max(1, int(_BLOCK_BYTES / column_bytes))
-        return [columns[first : first + width] for first in range(0, len(columns), width)]
+        return [self.features[first : first + width] for first in range(0, len(self.features), width)]
 
     def row_blocks(self, columns: list[str]) -> Iterator[pd.DataFrame]:
         """These features, some rows at a time, indexed by row number. A store is read once."""
@@ -130,7 +128,7 @@ class FeatureTable:
         if self.days is None:
             raise HctsError(f"{self.name} needs a patient and a time in every row for a daily sample.")
         starts = np.rint(self._elapsed * SECOND).astype(np.int64)
-        usable = (self.keys.filter(regex="_coverage$") >= 0.5).sum(axis=1).to_numpy(int)
+        usable = (self.keys.filter(regex="_coverage$") >= LEAST_COVERAGE).sum(axis=1).to_numpy(int)
         chosen = [
             rows[one_a_day(str(patient), starts[rows], usable[rows], seed)]
             for patient, rows in self.keys.groupby("patient", observed=True).indices.items()
@@ -177,18 +175,9 @@ def _only(role: str, candidates: list[str]) -> str | None:
     return role if role in candidates else candidates[0] if len(candidates) == 1 else None
 
 
-def _is_store(source: Source) -> bool:
-    return isinstance(source, str | os.PathLike) and Folder(source).exists(MANIFEST)
-
-
 def _signal_of(column: str) -> str:
     return column.partition("__")[0] if "__" in column else ""
 
 
 def _matches(column: str, pattern: str) -> bool:
     return fnmatchcase(column, pattern) or fnmatchcase(column.partition("__")[2], pattern)
-
-
-def sample_rows(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """At most `count` of these increasing row numbers, still in order."""
-    return rows if len(rows) <= count else np.sort(rng.choice(rows, count, replace=False))

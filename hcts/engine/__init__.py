@@ -1,6 +1,6 @@
 """From windows to feature values."""
 
-from hcts.engine.interpreter import Missing
+from hcts.engine.interpreter import LEAST_COVERAGE, Missing
 from hcts.engine.plan import Plan, Result
 
-__all__ = ["Missing", "Plan", "Result"]
+__all__ = ["LEAST_COVERAGE", "Missing", "Plan", "Result"]

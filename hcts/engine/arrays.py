@@ -1,7 +1,6 @@
 """Features of windows that are already in memory."""
 
 import logging
-import os
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.catalog import Catalog, CatalogFile, Selection, load_catalog
 from hcts.durations import Duration, to_seconds
 from hcts.engine.plan import Plan, plans_for
 from hcts.errors import HctsError
@@ -24,7 +23,7 @@ def compute(
     *,
     second: ArrayLike | None = None,
     period: Duration = "2s",
-    catalog: str | os.PathLike[str] | Catalog | None = None,
+    catalog: CatalogFile = None,
     workers: int | None = None,
 ) -> pd.DataFrame:
     """Compute features of one series, or of each row of an array.

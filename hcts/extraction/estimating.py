@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from hcts.catalog import Selection, load_catalog
+from hcts.catalog import CatalogFile, Selection, load_catalog
 from hcts.extraction.building import compute_block
 from hcts.extraction.calculator import Calculator
 from hcts.extraction.reading import Readings, windows_in
-from hcts.extraction.run import CatalogFile
 from hcts.extraction.survey import survey
 from hcts.parallel import Workers, run_in_turn
 from hcts.progress import progress

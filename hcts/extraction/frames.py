@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcts.catalog import Selection, load_catalog
+from hcts.catalog import CatalogFile, Selection, load_catalog
 from hcts.errors import HctsError
 from hcts.extraction.building import SAMPLES_PER_STEP, compute_block
 from hcts.extraction.calculator import Calculator, choose_columns
 from hcts.extraction.reading import Readings, read_patients
-from hcts.extraction.run import CatalogFile
-from hcts.extraction.survey import first_of
 from hcts.parallel import RunAll, Workers
 from hcts.progress import progress
 from hcts.readers import Inputs, PatientSource, find_patients
@@ -24,6 +22,7 @@ from hcts.store.inputs import cut_again, recorded_sources
 from hcts.store.manifest import Manifest, Segment
 from hcts.store.reading import Rows
 from hcts.windows import describe_counts, split_settings
+from hcts.wording import first_of
 
 log = logging.getLogger(__name__)
 

@@ -1,12 +1,11 @@
 """`extract`: from inputs to a store that is new, unfinished, damaged or out of date."""
 
 import logging
-import os
 from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.catalog import Catalog, CatalogFile, Selection, load_catalog
 from hcts.extraction.building import Order, build_part
 from hcts.extraction.calculator import Calculator
 from hcts.extraction.survey import Survey, survey
@@ -21,8 +20,6 @@ from hcts.store.parts import PartFile
 from hcts.store.writing import StoreWriter, write_store
 
 log = logging.getLogger(__name__)
-
-CatalogFile = str | os.PathLike[str] | Catalog | None
 
 
 def extract(

@@ -14,11 +14,11 @@ from hcts.extraction.layout import Layout
 from hcts.extraction.reading import Found, digests, read_patients
 from hcts.parallel import Workers
 from hcts.readers import Clock, Inputs, PatientSource, find_patients
-from hcts.readers.names import listing
 from hcts.store.folder import Folder
 from hcts.store.inputs import by_patient, describe_input, settings_of, sources_in
 from hcts.store.manifest import Column, Manifest, Part, Patient
 from hcts.windows import describe_counts
+from hcts.wording import first_of, listing
 
 log = logging.getLogger(__name__)
 
@@ -190,12 +190,6 @@ def _supersedes(new: Patient, earlier: Patient) -> bool:
         return new.opening == earlier.opening and first == earlier_first and last >= earlier_last
     overlap = min(last, earlier_last) - max(first, earlier_first)
     return 2 * overlap > min(last - first, earlier_last - earlier_first)
-
-
-def first_of(failures: list[str]) -> str:
-    """One sentence for all of a run's failures."""
-    others = f" {len(failures) - 1:,} more inputs failed too." if len(failures) > 1 else ""
-    return f"{failures[0]}{others}"
 
 
 @contextmanager

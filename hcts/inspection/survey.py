@@ -14,8 +14,9 @@ from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
 from hcts.readers import Clock, Cohort, Inputs, PatientSource, ReadOptions, Recording, find_patients
 from hcts.readers.cohort import NoSignalError
-from hcts.readers.names import listing, safe_name
+from hcts.readers.names import safe_name
 from hcts.windows import Windows, describe_counts, split_settings
+from hcts.wording import listing
 
 _COLUMNS = [
     "patient",

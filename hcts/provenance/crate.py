@@ -19,9 +19,9 @@ import pandas as pd
 from hcts import __version__
 from hcts.errors import HctsError
 from hcts.readers.files import list_files
-from hcts.store import Column, Store, open_store
+from hcts.store import Column, Store, is_store, open_store
 from hcts.store.folder import Folder, Location
-from hcts.store.manifest import CRATE, MANIFEST, Manifest, digest_of
+from hcts.store.manifest import CRATE, Manifest, digest_of
 
 METADATA = "ro-crate-metadata.json"
 _LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "pandas", "pyarrow", "dask", "scikit-learn")
@@ -64,7 +64,8 @@ def write_crate(
     an input store that the result depends on. The naming authority defaults to that of an input.
     """
     check_naming_authority(naming_authority)
-    output, inputs = Folder(folder), [_opened(item) for item in inputs if item is not None]
+    output = Folder(folder)
+    inputs = [open_store(item) if is_store(item) else item for item in inputs if item is not None]
     sources = [_content_of(item) for item in inputs]
     naming_authority = naming_authority or next(filter(None, (s.naming_authority for s in sources)), None)
     hashes = {name: output.sha256(name) for name in sorted(files)}
@@ -106,12 +107,6 @@ def read_crate(folder: Folder, name: str = METADATA) -> dict[str, dict[str, Any]
 
 def _store_content(manifest: Manifest) -> Content:
     return Content(manifest.identifier, "hcts feature store", manifest.naming_authority)
-
-
-def _opened(item: Any) -> Any:
-    if isinstance(item, Store | Content | pd.DataFrame | pd.Series) or not Folder(item).exists(MANIFEST):
-        return item
-    return open_store(item)
 
 
 def _content_of(item: Any) -> Content:

@@ -7,15 +7,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self
 
 from hcts.durations import format_duration
 from hcts.errors import HctsError
 from hcts.progress import progress
-from hcts.readers.clock import Clock
 from hcts.readers.files import InputFile, list_files, patient_of
-from hcts.readers.names import listing, match_signals, missing_signals, role_of, signal_requests
+from hcts.readers.names import match_signals, missing_signals, role_of, signal_requests
 from hcts.readers.options import ReadOptions
 from hcts.readers.physionet import one_file_a_record
 from hcts.readers.reader import BrokenRecordError, Failure, NotARecordingError, Reader, naming
@@ -24,6 +23,7 @@ from hcts.readers.registry import reader_for
 from hcts.readers.spool import Spool
 from hcts.readers.tables import FrameTable
 from hcts.readers.tabular import TableReader
+from hcts.wording import counted, listing
 
 log = logging.getLogger(__name__)
 
@@ -58,17 +58,6 @@ class Cohort:
     failures: list[Failure]
     skipped: list[Failure]
     _spool: Spool
-
-    @cached_property
-    def clock(self) -> Clock:
-        """The kind of time of the first patient who can be read."""
-        errors = []
-        for source in self.sources:
-            try:
-                return source.read().clock
-            except HctsError as error:
-                errors.append(error)
-        raise errors[0]
 
     def close(self) -> None:
         self._spool.close()
@@ -237,7 +226,7 @@ def find_patients(
 
 def _log(cohort: Cohort, options: ReadOptions) -> None:
     count, patients = len(cohort.sources), listing((source.patient for source in cohort.sources), 5)
-    log.info(f"Found {count:,} patient{'s' * (count != 1)} ({patients}) with {listing(cohort.signals)}.")
+    log.info(f"Found {counted(count, 'patient')} ({patients}) with {listing(cohort.signals)}.")
     if options.source_period:
         untimed = {
             part.name: None for source in cohort.sources for part in source.parts if not part.has_own_times

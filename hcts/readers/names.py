@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from hcts.errors import HctsError, suggestion
+from hcts.wording import listing
 
 DEFAULT_SIGNALS = ("HR", "SpO2")
 
@@ -91,13 +92,6 @@ def time_unit_in(label: str) -> str | None:
 def says_utc(label: str) -> bool:
     """Whether a time column's name states that it is in UTC."""
     return not {"utc", "gmt"}.isdisjoint(words_of(label))
-
-
-def listing(names: Iterable[str], limit: int = 30) -> str:
-    """Names for a message, cut short after `limit`."""
-    names = list(names)
-    shown = ", ".join(name if len(name) <= 60 else name[:57] + "..." for name in names[:limit])
-    return shown + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
 def spelled_as(labels: Sequence[str], name: str) -> list[str]:

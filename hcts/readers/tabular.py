@@ -14,11 +14,12 @@ from hcts.readers.cells import plain, to_ids, to_samples
 from hcts.readers.clock import DAY, NO_TIME, Clock, count_midnights, refuse_step_back, regular_times, to_utc
 from hcts.readers.delimited import DelimitedTable
 from hcts.readers.files import InputFile
-from hcts.readers.names import find_label, listing, role_of, signal_requests, words_of
+from hcts.readers.names import find_label, role_of, signal_requests, words_of
 from hcts.readers.options import ReadOptions
 from hcts.readers.reader import NotARecordingError, Reader
 from hcts.readers.signals import Signal, Waveform, join, require_size
 from hcts.readers.times import Stamps, TimeParser
+from hcts.wording import listing
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ import numpy as np
 
 from hcts.errors import HctsError
 from hcts.readers.files import InputFile, one_file
-from hcts.readers.names import listing, spelled_as
+from hcts.readers.names import spelled_as
 from hcts.readers.options import ReadOptions
 from hcts.readers.physionet import ANNOTATORS, beat_samples, find_annotators, header_of
 from hcts.readers.reader import naming
 from hcts.readers.registry import reader_for
 from hcts.readers.signals import Waveform
 from hcts.readers.tabular import TableReader
+from hcts.wording import listing
 
 __all__ = ["Waveform", "find_waveform", "open_waveforms", "read_beats"]
 

@@ -4,8 +4,7 @@ The modules `labels`, `folds`, `metrics`, `logistic`, `selection`, `preparation`
 arrays, and each can be used alone.
 """
 
-from importlib import import_module
-from typing import Any
+from hcts.lazy import lazy_exports
 
 # Imported on first use, so that one of those modules can be had without the rest.
 _HOMES = {
@@ -15,10 +14,4 @@ _HOMES = {
     "predict": "prediction",
     "screen": "study",
 }
-__all__ = sorted(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'hcts.screening' has no attribute {name!r}")
-    return getattr(import_module(f"hcts.screening.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_exports(__name__, _HOMES)

@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from hcts.clustering import FeatureTable
-from hcts.clustering.table import sample_rows
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError
-from hcts.readers.names import listing, role_of, spelled_as
+from hcts.readers.names import role_of, spelled_as
+from hcts.resampling import sample_rows
 from hcts.screening.covariates import Coding, PatientFacts, as_names, choose_coding, encode
 from hcts.screening.folds import unit_codes
 from hcts.screening.labels import ABSENT, CASE, CONTROL, LEFT_OUT, NOT_SAMPLED, OUTSIDE_SPAN, Labels
 from hcts.screening.nuisances import nuisance_table
-from hcts.screening.outcomes import OutcomeOptions, Outcomes, matching_ids, read_outcomes, spell_duration
+from hcts.screening.outcomes import OutcomeOptions, Outcomes, read_outcomes
 from hcts.screening.windows import WindowKeys, signals_of
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource
+from hcts.wording import listing, spell_duration
 
 log = logging.getLogger(__name__)
 
@@ -121,8 +122,7 @@ def build_cohort(
     table: FeatureTable, source: TableSource, reading: OutcomeOptions, options: CohortOptions, seed: int
 ) -> Cohort:
     windows = WindowKeys.of(table.keys, table.name, table.store is not None)
-    outcomes = read_outcomes(source, reading, text=(options.group,))
-    outcomes = outcomes.renamed(matching_ids(outcomes.patients, windows.ids))
+    outcomes = read_outcomes(source, reading, text=(options.group,)).matched(windows.ids)
     without_outcome, without_windows = _unmatched(table, windows, outcomes)
     state, lead = _label(table, windows, outcomes, options, seed)
     _require_both_classes(table, outcomes, state)

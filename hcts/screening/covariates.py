@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from hcts.errors import HctsError, suggestion
-from hcts.readers.names import listing, spelled_as
-from hcts.screening.outcomes import matching_ids, per_patient
-from hcts.tables import TableSource, find_column, read_table, table_name
+from hcts.screening.outcomes import per_patient
+from hcts.tables import TableSource, find_column, has_column, match_ids, read_table, table_name
+from hcts.wording import listing
 
 MOST_LEVELS = 20
 
@@ -30,10 +30,8 @@ class PatientFacts:
 
     def add(self, source: TableSource, patient_column: str | None = None, text: str | None = None) -> None:
         table = read_table(source, text=[patient_column, text])
-        named = patient_column if spelled_as(list(map(str, table.columns)), patient_column or "") else None
-        ids = table[find_column(table, "patient", named)]
-        renames = matching_ids(ids, self._patients)
-        ids = ids.map(lambda patient: renames.get(patient, patient))
+        named = patient_column if has_column(table, patient_column) else None
+        ids = match_ids(table[find_column(table, "patient", named)], self._patients)
         if not ids.isin(self._patients).any():
             raise HctsError(
                 f"No patient of {table_name(table)} ({listing(ids.dropna().unique(), 3)}) "
@@ -42,12 +40,12 @@ class PatientFacts:
         self._tables.append((table, ids))
 
     def has(self, name: str) -> bool:
-        return any(spelled_as(list(map(str, table.columns)), name) for table, _ in self._tables)
+        return any(has_column(table, name) for table, _ in self._tables)
 
     def column(self, name: str) -> pd.Series:
         """The values in the order of the patients, from the first table that has this column."""
         for table, ids in self._tables:
-            if spelled_as(list(map(str, table.columns)), name):
+            if has_column(table, name):
                 return per_patient(table[find_column(table, name, name)], ids).reindex(self._patients)
         known = [str(column) for table, _ in self._tables for column in table.columns]
         names = " or ".join(table_name(table) for table, _ in self._tables)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.special import betaincinv
 
+from hcts.resampling import percentile_interval, times_drawn
 from hcts.screening.folds import unit_codes
 
 
@@ -90,8 +91,7 @@ class PairedAucs:
         copies = np.ones((len(has_case), 1 + resamples), np.uint8)  # The first column is the data as it is.
         for stratum in (np.flatnonzero(has_case), np.flatnonzero(~has_case)):
             for resample in range(1, 1 + resamples):
-                drawn = generator.integers(len(stratum), size=len(stratum))
-                copies[stratum, resample] = np.bincount(drawn, minlength=len(stratum))
+                copies[stratum, resample] = times_drawn(len(stratum), generator)
         self._aucs = {
             name: _weighted_aucs(y, np.asarray(score, float), codes, copies, weight)
             for name, score in scores.items()
@@ -106,8 +106,7 @@ class PairedAucs:
 
 
 def _estimate(values: np.ndarray) -> Estimate:
-    resampled = values[1:][~np.isnan(values[1:])]
-    low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
+    low, high = percentile_interval(values[1:])
     return Estimate(float(values[0]), float(low), float(high))
 
 

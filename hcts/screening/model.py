@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.special import expit
 
 from hcts.errors import HctsError
-from hcts.readers.names import listing
 from hcts.screening.covariates import Coding, encode
 from hcts.screening.model_file import read_model, write_model
 from hcts.screening.preparation import Preparation
+from hcts.wording import listing
 
 _KIND = "screening"
 

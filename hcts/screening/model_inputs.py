@@ -10,14 +10,14 @@ import pandas as pd
 
 from hcts.clustering import FeatureTable
 from hcts.durations import format_duration
+from hcts.engine import LEAST_COVERAGE
 from hcts.errors import HctsError
 from hcts.readers import InputFile
-from hcts.readers.names import listing, signal_requests
+from hcts.readers.names import signal_requests
 from hcts.readers.tables import open_table
 from hcts.screening.windows import signals_of
-from hcts.store import Store
-from hcts.store.folder import Folder
-from hcts.store.manifest import MANIFEST
+from hcts.store import Store, is_store
+from hcts.wording import first_of, listing
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +38,8 @@ class Trained(Protocol):
 def extraction_of(store: Store) -> dict[str, Any]:
     """The settings that a model keeps, so that new recordings are read and cut as this store's were."""
     settings = {name: value for name, value in store.settings.items() if name not in ("sample", "seed")}
-    return settings | {
-        "origin": settings["origin"] % settings["step"]
-    }  # the same windows, but no date of care
+    # This origin gives the same windows, but is no date of care.
+    return settings | {"origin": settings["origin"] % settings["step"]}
 
 
 def model_features(
@@ -62,7 +61,7 @@ def model_features(
         frame = _computed_features(inputs, model, catalog, workers, failures, settings)
     signals = [name.removesuffix("_coverage") for name in frame.filter(regex="_coverage$")]
     coverage = [f"{signal}_coverage" for name in model.features for signal in signals_of(name, signals)]
-    if not coverage or not (blank := (frame[coverage] < 0.5).all(axis=1)).any():
+    if not coverage or not (blank := (frame[coverage] < LEAST_COVERAGE).all(axis=1)).any():
         return frame
     if blank.all():
         raise HctsError(f"No window has enough measured samples to give {listing(model.features)}.")
@@ -71,15 +70,15 @@ def model_features(
 
 
 def _holds_features(source: Any, model: Trained) -> bool:
-    if isinstance(source, Store):
+    if is_store(source):
         return True
     columns: Iterable[Any] = source.columns if isinstance(source, pd.DataFrame) else ()
-    if isinstance(source, str | os.PathLike):
-        if Folder(source).exists(MANIFEST):
-            return True
-        if (file := InputFile(os.fspath(source))).suffix in _TABLE_SUFFIXES:
-            with suppress(HctsError, OSError, ValueError):  # The readers say what is wrong with a recording.
-                columns = open_table(file).columns
+    if (
+        isinstance(source, str | os.PathLike)
+        and (file := InputFile(os.fspath(source))).suffix in _TABLE_SUFFIXES
+    ):
+        with suppress(HctsError, OSError, ValueError):  # The readers say what is wrong with a recording.
+            columns = open_table(file).columns
     return not set(map(str, columns)).isdisjoint(model.features)
 
 
@@ -104,7 +103,7 @@ def _computed_features(
     settings: dict[str, Any],
 ) -> pd.DataFrame:
     from hcts.catalog import load_catalog
-    from hcts.extraction import first_of, iter_features
+    from hcts.extraction import iter_features
     from hcts.windows import split_settings
 
     if not all("__" in name for name in model.features) or (

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from hcts.durations import DAY, Duration, format_duration, to_seconds
+from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError
 from hcts.readers import Clock
-from hcts.readers.names import listing
 from hcts.screening.labels import UNLABELLED, Labels, followup_ends, label_events, label_intervals
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, match_ids, parse_times, read_table, table_name
+from hcts.wording import listing, spell_duration
 
 Kind = Literal["events", "patients", "intervals"]
 
@@ -74,9 +74,10 @@ class Outcomes:
     def horizon(self) -> float:
         return to_seconds(self.options.horizon or 0)
 
-    def renamed(self, ids: dict[str, str]) -> Self:
+    def matched(self, known: pd.Index) -> Self:
+        """The same outcomes, with ids spelled as those that are `known`."""
         table = self.table.copy()
-        table[self.columns["patient"]] = self.patients.map(lambda patient: ids.get(patient, patient))
+        table[self.columns["patient"]] = match_ids(self.patients, known)
         return replace(self, table=table)
 
     def blackout(self, clock: Clock | None) -> float:
@@ -138,13 +139,6 @@ class Outcomes:
             comparison = _COMPARISON.fullmatch(str(positive))
             return " ".join([column, *(comparison.groups() if comparison else ("=", str(positive)))])
         return column if self.options.label_column else "the outcome"
-
-
-def spell_duration(seconds: float) -> str:
-    """Such as `7 days`."""
-    count, unit = re.findall(r"(.*\d)(\D+)", "24h" if seconds == DAY else format_duration(seconds))[0]
-    word = {"d": "day", "h": "hour", "min": "minute", "s": "second"}[unit]
-    return f"{count} {word}{'' if count == '1' else 's'}"
 
 
 def read_outcomes(
@@ -249,12 +243,4 @@ def per_patient(column: pd.Series, patient: pd.Series) -> pd.Series:
 
 
 def matching_ids(ids: pd.Series, known: pd.Index) -> dict[str, str]:
-    """The known id that each of `ids` stands for, where only leading zeros differ: spreadsheets drop them."""
-
-    def by_number(names: pd.Index) -> pd.Series:
-        numeric = names[names.astype(str).str.fullmatch(r"\d+")]
-        numbered = pd.Series(numeric, numeric.astype(str).str.lstrip("0"))
-        return numbered[~numbered.index.duplicated(keep=False)]
-
-    theirs, ours = by_number(pd.Index(ids.dropna().unique())).align(by_number(known), join="inner")
-    return dict(zip(theirs, ours))
+    return dict(zip(ids, match_ids(ids, known)))

@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from hcts import report
 from hcts.clustering import plots as cluster_plots
-from hcts.clustering.table import sample_rows
 from hcts.errors import HctsError, suggestion
 from hcts.report import BLUE, COLORS, GREY, ORANGE, canvas, label_legend, shorten
+from hcts.resampling import sample_rows
 from hcts.screening.result import Screening
 from hcts.screening.validation import BASELINE, COVARIATES, NUISANCE
 from hcts.screening.windows import signals_of

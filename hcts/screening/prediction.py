@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from hcts.errors import HctsError
-from hcts.readers.names import listing
 from hcts.screening.covariates import PatientFacts
 from hcts.screening.model import Model, load_model
 from hcts.screening.model_inputs import model_features
 from hcts.screening.windows import WindowKeys
 from hcts.store import KEYS
 from hcts.tables import TableSource, write_csv
+from hcts.wording import first_of, listing
 
 log = logging.getLogger(__name__)
 
@@ -60,8 +60,6 @@ def predict(
             scores.to_parquet(output, index=False)
     log.info("Scored %s windows for %s.", f"{len(scores):,}", model.outcome)
     if failures:
-        from hcts.extraction import first_of
-
         raise HctsError(first_of(failures))
     return scores
 

@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 
 from hcts.parallel import Workers
 from hcts.progress import progress
+from hcts.resampling import wilson_interval
 from hcts.screening import significance
 from hcts.screening.folds import unit_codes
 from hcts.screening.ranks import pair_wins, placements, rank_sums, sorted_keys
@@ -125,9 +126,7 @@ def _interval(aucs: np.ndarray, sums: np.ndarray, alike: np.ndarray) -> tuple[np
     per_size = np.maximum(
         (shifts**2).sum(axis=1) / np.maximum(spread, 1e-12), 4 * alike / (cases + controls) ** 2
     )
-    pull = stdtrit(significance.degrees_of_freedom(counts), 0.975) ** 2 * per_size
-    margin = np.sqrt(pull * spread + pull**2 / 4)
-    return (aucs + pull / 2 - margin) / (1 + pull), (aucs + pull / 2 + margin) / (1 + pull)
+    return wilson_interval(aucs, stdtrit(significance.degrees_of_freedom(counts), 0.975) ** 2 * per_size)
 
 
 def _test_patients(found: dict[str, np.ndarray], design: _Design) -> np.ndarray:

@@ -13,7 +13,8 @@ from hcts.report import Report
 from hcts.screening import plots
 from hcts.screening.result import Screening
 from hcts.screening.validation import BASELINE, CLUSTERING_ROWS, NUISANCE
-from hcts.screening.wording import counted, in_words, sentence_case, signals_name, signed
+from hcts.screening.wording import signals_name, signed
+from hcts.wording import counted, in_words, sentence_case
 
 log = logging.getLogger(__name__)
 

@@ -25,7 +25,7 @@ from hcts.screening.validation import (
     Procedure,
     Validation,
 )
-from hcts.tables import write_csv
+from hcts.tables import write_tables
 
 if TYPE_CHECKING:
     from hcts.report import Report
@@ -225,9 +225,8 @@ class Screening:
 
     def write(self, folder: str | Path) -> list[str]:
         """Write the report, the tables, the models and the summary, and return the names of the files."""
-        report, tables = self.report().write(Path(folder) / "report.html"), self.tables()
-        for name, table in tables.items():
-            write_csv(table, report.with_name(name))
+        report = self.report().write(Path(folder) / "report.html")
+        tables = write_tables(self.tables(), folder)
         selecting = [key for key, fitted in self.validation.models.items() if fitted.chosen]
         models = {"model.json" if key == self.main else f"model_{key}.json": key for key in selecting}
         for name, key in models.items():

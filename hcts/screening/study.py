@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from hcts.clustering import FeatureTable, read_medoids
-from hcts.clustering.table import Names, Source
+from hcts.clustering.table import Source
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.provenance.crate import check_naming_authority, write_crate
@@ -28,9 +28,10 @@ from hcts.screening.validation import (
     Recipe,
     cross_validate,
 )
-from hcts.screening.wording import counted
 from hcts.store.manifest import MANIFEST
+from hcts.store.reading import Names
 from hcts.tables import TableSource
+from hcts.wording import counted
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from hcts.clustering import ColumnClusters, cluster_columns
-from hcts.clustering.table import sample_rows
 from hcts.errors import HctsError
 from hcts.parallel import Workers
 from hcts.progress import progress
+from hcts.resampling import sample_rows
 from hcts.screening.cohort import Cohort
 from hcts.screening.folds import assign_folds
 from hcts.screening.logistic import LogisticFit, fit_logistic

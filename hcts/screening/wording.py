@@ -1,12 +1,11 @@
 """A screen's result in words. Every claim follows from an interval, never from a point estimate alone."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hcts.screening.metrics import Estimate
-from hcts.screening.outcomes import spell_duration
 from hcts.screening.validation import BASELINE, COMBINED, COVARIATES, FEATURES, NUISANCE
 from hcts.screening.windows import signals_of
+from hcts.wording import counted, in_words, sentence_case, spell_duration
 
 if TYPE_CHECKING:
     from hcts.screening.result import Screening
@@ -14,24 +13,10 @@ if TYPE_CHECKING:
 EVENTS_PER_PREDICTOR = 10
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def signed(gain: Estimate) -> str:
     # A third digit where two would hide on which side of zero the interval ends.
     digits = 3 if min(abs(gain.low), abs(gain.high)) < 0.005 else 2
     return "{:+z.{d}f} ({:+z.{d}f} to {:+z.{d}f})".format(*gain, d=digits)
-
-
-def sentence_case(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def in_words(names: Iterable[str]) -> str:
-    """Such as `HR mean and birth weight`."""
-    *others, last = (" ".join(name.replace("_", " ").split()) for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def window_name(result: "Screening") -> str:

@@ -1,6 +1,7 @@
 """Reading a store: whole, by columns, by parts, or as a sample."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -14,13 +15,21 @@ import pyarrow as pa
 from hcts.errors import HctsError, suggestion
 from hcts.readers.clock import Clock
 from hcts.store.folder import Folder, Location
-from hcts.store.manifest import STAGING, Column, Manifest, Segment, read_columns, read_manifest
+from hcts.store.manifest import MANIFEST, STAGING, Column, Manifest, Segment, read_columns, read_manifest
 from hcts.store.parts import KEYS, Block, PartFile, as_matrix, coverage_columns
+from hcts.wording import counted
 
 log = logging.getLogger(__name__)
 
 Names = str | Iterable[str] | None
 Rows = Sequence[int] | np.ndarray | None
+
+
+def is_store(source: Any) -> bool:
+    """Whether `source` is a store, or the path or URL of one."""
+    if isinstance(source, str | os.PathLike):
+        return Folder(source).exists(MANIFEST)
+    return isinstance(source, Store)
 
 
 def open_store(store: "Location | Store") -> "Store":
@@ -74,10 +83,8 @@ class Store:
         return f"<p><b>Feature store</b> {escape(self.path)}: {self.summary()}</p><ul>{features}</ul>"
 
     def summary(self) -> str:
-        counts = {"window": len(self), "patient": len(self.patients), "feature": len(self.features)}
-        return "{} of {}, {}".format(
-            *(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
-        )
+        windows, patients = counted(len(self), "window"), counted(len(self.patients), "patient")
+        return f"{windows} of {patients}, {counted(len(self.features), 'feature')}"
 
     @property
     def path(self) -> str:

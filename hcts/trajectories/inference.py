@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from hcts.resampling import times_drawn, wilson_interval
 from hcts.trajectories.markov import Entropy, entropy, transition_matrix
 
 
@@ -28,9 +29,7 @@ class Resampler:
         if (size := len(totals)) < 2:
             return np.full((self.resamples, *counts.shape[1:]), np.nan)
         flat = totals.reshape(size, -1)
-        sums = [
-            np.bincount(rng.integers(size, size=size), minlength=size) @ flat for _ in range(self.resamples)
-        ]
+        sums = [times_drawn(size, rng) @ flat for _ in range(self.resamples)]
         return np.reshape(sums, (self.resamples, *counts.shape[1:]))
 
     def permutation_tests(self, counts: np.ndarray, groups: np.ndarray) -> dict[str, float]:
@@ -80,9 +79,9 @@ class Resampler:
             return np.nansum(np.abs(differences), axis=-1) @ weights / (2 * weights.sum())
 
         found = float(size(observed))
-        return found, np.nan if np.isnan(resampled).all() else _p_value(
-            found, size(difference(resampled) - observed)
-        )
+        if np.isnan(resampled).all():
+            return found, np.nan
+        return found, _p_value(found, size(difference(resampled) - observed))
 
 
 def probability_intervals(by_patient: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -101,13 +100,12 @@ def probability_intervals(by_patient: np.ndarray) -> tuple[np.ndarray, np.ndarra
         )
         effective = np.fmin(count, share * (1 - share) / variance)
         widening = stdtrit(present - 1, 0.975) ** 2 / effective
-    half = np.sqrt(widening * share * (1 - share) + widening**2 / 4)
-    low, high = (((share + widening / 2 + side * half) / (1 + widening)).clip(0, 1) for side in (-1, 1))
-    return low, high
+    low, high = wilson_interval(share, widening)
+    return low.clip(0, 1), high.clip(0, 1)
 
 
 def percentile_intervals(resampled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The middle 95% of the resamples in which a value is defined. An end may be infinite."""
+    """The middle 95% of the resamples in which a value is defined, by rank, since an end may be infinite."""
     ordered, last = np.sort(resampled, axis=0), (~np.isnan(resampled)).sum(axis=0, keepdims=True) - 1
     low, high = (
         np.take_along_axis(ordered, np.rint(share * last).astype(int), 0)[0] for share in (0.025, 0.975)

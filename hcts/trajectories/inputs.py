@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from hcts.errors import HctsError
-from hcts.readers.names import listing, spelled_as
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, has_column, parse_times, read_table, table_name
 from hcts.trajectories.states import describe_bins, parse_cuts
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ class Records:
 
     def _find(self, table: pd.DataFrame, role: str) -> Any:
         named = getattr(self._columns, role)
-        present = named if spelled_as(list(map(str, table)), named or "") else None
+        present = named if has_column(table, named) else None
         return find_column(table, role, present, required=role != "admission")
 
     def _ids(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -123,7 +123,7 @@ class Records:
         return pairs
 
     def _score_values(self, table: pd.DataFrame) -> np.ndarray:
-        usual = next((name for name in _SCORE_COLUMNS if spelled_as(list(map(str, table)), name)), None)
+        usual = next((name for name in _SCORE_COLUMNS if has_column(table, name)), None)
         column = find_column(table, "score", self._columns.score or usual)
         if table[column].dtype.kind not in "biuf":
             raise HctsError(f"Column {column} of {table_name(table)} must hold numbers.")

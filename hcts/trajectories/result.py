@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from hcts.tables import write_csv
+from hcts.tables import write_tables
 from hcts.trajectories.chain import Chain
 from hcts.trajectories.states import Courses
 
@@ -83,9 +83,7 @@ class Trajectories:
             # Without a table of deaths, a probability of 0 would be a claim that nobody died.
             del tables["transitions_with_death.csv"]
             report.with_name("transitions_with_death.csv").unlink(missing_ok=True)
-        for name, table in tables.items():
-            write_csv(table, report.with_name(name))
-        return [report.name, *tables]
+        return [report.name, *write_tables(tables, folder)]
 
     def __repr__(self) -> str:
         matrix = pd.DataFrame(self.chain.matrix, self.chain.states, self.chain.states)

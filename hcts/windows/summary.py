@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hcts.durations import format_duration
-from hcts.readers.names import listing
+from hcts.wording import counted, listing
 
 _DROPPED = {
     "sentinels": "zeros and sentinels",
@@ -31,7 +31,7 @@ def describe_counts(counts: Counter[str]) -> list[str]:
         for wordings in (_DROPPED, _LEFT_OUT)
     )
     rates = [
-        f"{key.removeprefix('rate: ')} ({patients:,} patient{'s' * (patients != 1)})"
+        f"{key.removeprefix('rate: ')} ({counted(patients, 'patient')})"
         for key, patients in counts.most_common()
         if key.startswith("rate: ")
     ]
