@@ -170,7 +170,7 @@ operations:
     sets: catch22_classic
 
   - name: catch22_IN_AutoMutualInfoStats_40_gaussian_fmmi_classic
-    call: first_information_trough(scores, 40).index
+    call: first_information_trough(scores, 40).position
     sets: catch22_classic
 
   - name: catch22_SB_TransitionMatrix_3ac_sumdiagcov
@@ -178,7 +178,7 @@ operations:
     sets: catch22_classic
 
   - name: catch22_PD_PeriodicityWang_th0_01_classic
-    call: clear_period_or_zero(covariances, 0.01).index
+    call: clear_period_or_zero(covariances, 0.01).position
     keywords: periodicity
     sets: catch22_classic
 

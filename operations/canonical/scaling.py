@@ -33,7 +33,7 @@ def _range_about_slope(walk: Series, times: Series, start: int, length: int, slo
     # Comparisons of integers vectorise, and so do times that are looked up and not converted.
     least, greatest = 2**63 - 1, -(2**63 - 1)
     for t in range(length):
-        key = order_key(np.float64(walk[np.uint64(start + t)] - slope * times[t]).view(np.int64))
+        key = order_key(int(np.float64(walk[np.uint64(start + t)] - slope * times[t]).view(np.int64)))
         least, greatest = min(least, key), max(greatest, key)
     return np.int64(order_key(greatest)).view(np.float64) - np.int64(order_key(least)).view(np.float64)
 

@@ -22,7 +22,7 @@ _FLAT = 1e-12
 
 class Lag(NamedTuple):
     lag: int  # in samples
-    index: int  # in samples, less one
+    position: int  # in samples, less one
 
 
 class LowPower(NamedTuple):
@@ -32,7 +32,7 @@ class LowPower(NamedTuple):
 
 @operation(min_length=2)
 def early_autocorrelations(z: Series) -> Series:
-    """The autocorrelations of a series of mean zero, at least until they have been negative and had a minimum."""
+    """The autocorrelations of z-scores, at least until they have been negative and had a minimum."""
     correlations, energy = np.empty(min(len(z), _MOST_DIRECT_LAGS)), dot(z, z)
     crossed = turned = False
     for lag in range(len(correlations)):

@@ -3,10 +3,17 @@ let:
   acf_to_zero: autocorrelations(z, tau_ac)
 
 operations:
+  # The first lags are often wanted alone, and need neither the rest nor z-scores.
+  - name: AC_{lag}
+    call: autocorrelations(raw, 10)[lag]
+    about: Autocorrelation at lag {lag}
+    grid: {lag: 1..10}
+    keywords: autocorrelation
+
   - name: AC_{lag}
     call: autocorrelations(z, 40)[lag]
     about: Autocorrelation at lag {lag}
-    grid: {lag: 1..40}
+    grid: {lag: 11..40}
     keywords: autocorrelation
 
   - name: firstZero_acf

@@ -1,0 +1,3 @@
+operations:
+  - name: "{output}"
+    call: trend_and_steps(x, mean(x))
