@@ -19,7 +19,7 @@ from hcts.durations import DAY, HOUR, MINUTE, Duration, to_seconds
 from hcts.errors import HctsError
 from hcts.parallel import Workers
 from hcts.progress import progress
-from hcts.provenance import write_crate
+from hcts.provenance import check_output, write_crate
 from hcts.readers import Inputs
 from hcts.tables import TableSource, find_column, match_ids, read_table, table_name
 from hcts.windows import split_settings
@@ -73,6 +73,7 @@ def detect(
     if not MINUTE <= settings.chunk <= DAY:
         raise HctsError("A chunk must last from 1min to 1d.")
     check_kind(kind)
+    check_output(output, "apnea events", ["events.csv", "usable.csv", "outcomes.csv"])
     trained = None if event_filter is None else load_filter(event_filter)
 
     scans: dict[str, Scan] = {}

@@ -23,7 +23,7 @@ from hcts.apnea.spells import Spells, to_spells
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
-from hcts.provenance import write_crate
+from hcts.provenance import check_output, write_crate
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource, write_csv
 from hcts.wording import counted
@@ -129,6 +129,7 @@ def fit(
         naming_authority: The ARK naming authority of the output's identifier.
         time_options: `time_unit`, `timezone` and `date_order`, for tables whose times need them.
     """
+    check_output(output, "apnea model", ["estimates.csv", "model.json", "model_*.json"])
     if form not in FORMS:
         raise HctsError(f"The form is star, full or paper, not {form!r}{suggestion(form, FORMS)}")
     if not (terms is None or 1 <= terms <= MAX_TERMS) or min(resamples, seed) < 0:

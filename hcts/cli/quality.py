@@ -12,7 +12,7 @@ def quality(
     top: Annotated[int, Option(metavar="N", min=1, help="How many features and patients to list.")] = 15,
     output: Annotated[
         str | None,
-        Option("-o", "--output", metavar="DIR", help="Also write features.csv and patients.csv in full."),
+        Option("-o", "--output", metavar="DIR", help="Also write the tables in full, as CSV."),
     ] = None,
 ) -> None:
     """Show which values of a store are missing, and why.

@@ -15,6 +15,7 @@ from hcts.clustering.result import Clustering
 from hcts.clustering.stability import Sample, compare_samples, other_samples, sample_of
 from hcts.clustering.table import FeatureTable, Source
 from hcts.errors import HctsError
+from hcts.provenance import check_output
 from hcts.provenance.crate import check_naming_authority, write_crate
 from hcts.resampling import sample_rows
 from hcts.simulation import are_simulated
@@ -71,6 +72,8 @@ def cluster(
     if output is not None and Path(output).is_file():
         raise HctsError(f"{output} is a file, but the output must be a folder.")
     check_naming_authority(naming_authority)
+    tables = ("medoids", "features", "dropped", "preservation", "stability")
+    check_output(output, "clustering", ["medoids.txt", *(f"{name}.csv" for name in tables)])
     table, rng = FeatureTable(source, features), np.random.default_rng(seed)
 
     if repeats:

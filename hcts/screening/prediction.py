@@ -12,6 +12,7 @@ from hcts.screening.model import Model, load_model
 from hcts.screening.model_inputs import model_features
 from hcts.screening.windows import WindowKeys
 from hcts.store import KEYS
+from hcts.store.manifest import check_outside_stores
 from hcts.tables import TableSource, write_csv
 from hcts.wording import first_of, listing
 
@@ -43,8 +44,8 @@ def predict(
         workers: The number of threads.
         **settings: How to read the recordings, where that differs from the model's training data.
     """
-    if output is not None and Path(output).suffix.lower() not in (".csv", ".parquet"):
-        raise HctsError(f"Cannot write {output}: the name must end in .csv or .parquet.")
+    if output is not None:
+        _check_output(Path(output), [*(inputs if isinstance(inputs, list | tuple) else [inputs]), patients])
     model = model if isinstance(model, Model) else load_model(model)
     if model.covariates and patients is None:
         raise HctsError(f"The model needs {listing(model.covariates)}; give a table of them with --patients.")
@@ -62,6 +63,14 @@ def predict(
     if failures:
         raise HctsError(first_of(failures))
     return scores
+
+
+def _check_output(output: Path, inputs: list[Any]) -> None:
+    if output.suffix.lower() not in (".csv", ".parquet"):
+        raise HctsError(f"Cannot write {output}: the name must end in .csv or .parquet.")
+    if output.resolve() in [Path(item).resolve() for item in inputs if isinstance(item, str | Path)]:
+        raise HctsError(f"Cannot write {output}: it is one of the inputs.")
+    check_outside_stores(output)
 
 
 def _score(frame: pd.DataFrame, model: Model, patients: TableSource | None) -> pd.DataFrame:

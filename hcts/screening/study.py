@@ -1,7 +1,6 @@
 """`screen`: from features and an outcome table to a validated answer."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
@@ -13,6 +12,7 @@ from hcts.clustering import FeatureTable, read_medoids
 from hcts.clustering.table import Source
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
+from hcts.provenance import check_output
 from hcts.provenance.crate import check_naming_authority, write_crate
 from hcts.screening.cohort import Cohort, CohortOptions, build_cohort
 from hcts.screening.covariates import as_names
@@ -28,7 +28,6 @@ from hcts.screening.validation import (
     Recipe,
     cross_validate,
 )
-from hcts.store.manifest import MANIFEST
 from hcts.store.reading import Names
 from hcts.tables import TableSource
 from hcts.wording import counted
@@ -100,7 +99,11 @@ def run_study(
         options["k"] = options.get("k") or len(features)
     reading, choosing, procedure = _sort_options(options, [OutcomeOptions, CohortOptions, Procedure])
     check_naming_authority(naming_authority)
-    _check_output(output, clusters)
+    earlier = check_output(
+        output,
+        kind.__name__.lower(),
+        ["ranking.csv", "summary.json", "model.json", "model_*.json", "auc_by_*.csv"],
+    )
     settings, table = _settings(reading, choosing, procedure), FeatureTable(source, features)
     cohort = build_cohort(table, outcomes, reading, choosing, procedure.seed)
     if clusters is not None:
@@ -111,6 +114,8 @@ def run_study(
     for warning in result.warnings:
         log.warning(warning)
     if output is not None:
+        for path in earlier:  # an earlier run's model would pass for this run's
+            path.unlink(missing_ok=True)
         write_crate(
             output,
             kind.__name__.lower(),
@@ -122,18 +127,6 @@ def run_study(
         )
         log.info("The report is %s.", Path(output) / "report.html")
     return result
-
-
-def _check_output(output: str | Path | None, clusters: str | Path | None) -> None:
-    """Find out before the long part whether the results have somewhere to go."""
-    if output is None:
-        return
-    folder = Path(output).resolve()
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
-    if not (existing.is_dir() and os.access(existing, os.W_OK)):
-        raise HctsError(f"The output must be a folder that can be written, and {existing} is not.")
-    if (existing / MANIFEST).exists() or (clusters is not None and folder == Path(clusters).resolve()):
-        raise HctsError(f"{existing} holds a store or a clustering, so give the results another folder.")
 
 
 def _announce(cohort: Cohort, outcome: str) -> None:

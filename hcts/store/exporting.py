@@ -9,6 +9,7 @@ import pyarrow as pa
 from hcts.errors import HctsError
 from hcts.progress import progress
 from hcts.store.folder import Location, locate
+from hcts.store.manifest import check_outside_stores
 from hcts.store.parts import KEYS, parquet_writer
 from hcts.store.reading import Names, Store, open_store
 
@@ -24,6 +25,7 @@ def export(store: Location | Store, output: Location, features: Names = None) ->
         raise HctsError(f"Cannot export to {output}: the name must end in .csv or .parquet.")
     if f"{folder.url()}/".startswith(f"{store.folder.url()}/"):
         raise HctsError(f"Cannot export to {output}: other programs would read it as a part of the store.")
+    check_outside_stores(output)
     columns = [*KEYS, *store.coverage_columns, *store.select(features)]
     with folder.create(name) as file:
         write(_frames(store, columns), file)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hcts.progress import progress
 from hcts.store.folder import Folder, Location
-from hcts.store.manifest import read_columns
+from hcts.store.manifest import check_outside_stores, read_columns
 from hcts.store.parts import REASON_NAMES
 from hcts.store.reading import Names, Store, open_store
 
@@ -36,11 +36,12 @@ class Quality:
     errors: dict[str, str]
 
     def save(self, output: Location) -> None:
-        """Write `features.csv` and `patients.csv` in a folder."""
+        """Write `missing_by_feature.csv` and `missing_by_patient.csv` in a folder."""
         from hcts.tables import write_csv
 
-        for name, table in {"features.csv": self.by_feature, "patients.csv": self.by_patient}.items():
-            with Folder(output).create(name) as file:
+        check_outside_stores(output)
+        for name, table in {"feature": self.by_feature, "patient": self.by_patient}.items():
+            with Folder(output).create(f"missing_by_{name}.csv") as file:
                 write_csv(table.reset_index(), file)
 
     def to_text(self, top: int = 15) -> str:

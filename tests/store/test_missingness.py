@@ -56,5 +56,5 @@ def test_the_command_summarises_and_saves(store, tmp_path, run_hcts):
     status, out, _ = run_hcts("quality", store.path, "--features", "AC_1", "-o", tmp_path)
     assert status == 0 and out.startswith("5 of 28 values are missing (17.86%).")
     assert "constant: 3" in out and "gappy" in out and "whole" not in out
-    assert list(pd.read_csv(tmp_path / "features.csv")["missing"]) == [5, 0]
-    assert list(pd.read_csv(tmp_path / "patients.csv")["missing"]) == [3, 2, 0]
+    assert list(pd.read_csv(tmp_path / "missing_by_feature.csv")["missing"]) == [5, 0]
+    assert list(pd.read_csv(tmp_path / "missing_by_patient.csv")["missing"]) == [3, 2, 0]
