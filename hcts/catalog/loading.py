@@ -31,6 +31,10 @@ def load_catalog(path: CatalogFile = None) -> Catalog:
     if path is None:
         return _built_in().catalog
     file = Path(path).absolute()
+    if file.suffix == ".py":
+        raise HctsError(
+            f"{path} is not a catalog; give the YAML file that calls it, such as {file.stem}.yaml."
+        )
     if file not in _user_catalogs or _has_changed(_user_catalogs[file], file.parent):
         _user_catalogs[file] = _with_user_file(file, str(path))
     return _user_catalogs[file]

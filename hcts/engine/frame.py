@@ -22,11 +22,15 @@ def to_words(kind: Kind, value: Any, keep_alive: list[np.ndarray]) -> list[int]:
             raise TypeError(f"expected a {kind}, not one of shape {array.shape}")
         keep_alive.append(array)
         return [0, 0, array.size, array.itemsize, array.ctypes.data, *array.shape, *array.strides]
-    return [int(np.float64(float(value)).view(np.int64)) if kind.python_type is float else int(value)]
+    if kind.python_type is float:
+        return [int(np.float64(float(value)).view(np.int64))]
+    if int(value) != value:
+        raise TypeError(f"{value} is not the {kind} that is declared; declare float")
+    return [int(value)]
 
 
 def read(kind: Kind, address: int) -> Any:
-    """The value at an address. Arrays are copied, so that plain Python can neither change nor outlive them."""
+    """The value at an address. Arrays are copied, so plain Python can neither change nor outlive them."""
     if isinstance(kind, Record):
         members = [read(field, address + WORD_BYTES * word) for word, field in kind.layout.values()]
         return tuple(members) if kind.python_type is tuple else kind.python_type(*members)

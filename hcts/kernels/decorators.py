@@ -171,6 +171,8 @@ class Operation(Kernel):
         """The address of the frame entry, compiling first if the cache lacks it."""
         if self._loaded is None:
             signature = self._signature
+            if not (self.is_built_in or self.is_ready):
+                self._refuse_truncation()
             try:
                 compiled = compiler.compile_function(
                     self._prepared(), signature.args, signature.return_type, self._options, self.symbol
@@ -178,10 +180,26 @@ class Operation(Kernel):
             except NumbaError as error:
                 raise HctsError(
                     f"numba cannot compile {self.name} in {self.function.__code__.co_filename}; mend it, or "
-                    f"declare it with @operation(compiled=False). numba says:\n{error}"
+                    f"declare it with @operation(compiled=False). numba says:\n"
+                    + str(error).partition("\nDuring:")[0].strip()
                 ) from error
             self._loaded = compiled, compiler.export(compiled, self.symbol)
         return self._loaded[1]
+
+    def _refuse_truncation(self) -> None:
+        """numba would make a result that is declared int out of any float: 1 of 1.75, and -2⁶³ of NaN."""
+        declared = _scalars(self.result.numba_type)
+        if types.int64 not in declared:
+            return
+        undeclared = self._prepared()
+        undeclared.__globals__.update(self.function.__globals__)
+        with suppress(NumbaError):
+            inferred = compiler.compile_function(undeclared, self._signature.args, None, self._options, None)
+            if (types.int64, types.float64) in zip(declared, _scalars(inferred.signature.return_type)):
+                raise HctsError(
+                    f"{self.name} in {self.function.__code__.co_filename} returns a float or NaN where it "
+                    "declares int; declare float."
+                )
 
     def _kind(self, name: str, role: str) -> Kind:
         hints = type_hints(self.function)
@@ -205,6 +223,16 @@ class Operation(Kernel):
     def _call_with(self, arguments: tuple[types.Type, ...]) -> tuple[Any, compiler.Emitter]:
         compiler.require_conversion(self.name, arguments, self._signature.args)
         return self._signature, compiler.call_by_symbol(self.symbol, self._signature)
+
+
+def _scalars(kind: types.Type) -> list[types.Type]:
+    if isinstance(kind, types.Optional):
+        return _scalars(kind.type)
+    return (
+        [each for member in kind for each in _scalars(member)]
+        if isinstance(kind, types.BaseTuple)
+        else [kind]
+    )
 
 
 def _converted(value: Any, kind: Kind) -> Any:
