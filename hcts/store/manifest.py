@@ -6,6 +6,7 @@ the two differ there is work to do, so resuming, repairing and growing a store a
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,6 +78,9 @@ class Written:
     segments: list[Segment]
     errors: dict[str, str]
 
+    def __post_init__(self) -> None:
+        _require_hashes(self.sha256, self.schema, self.reasons)
+
 
 @dataclass
 class Part:
@@ -134,6 +138,7 @@ def read_manifest(folder: Folder) -> Manifest:
         fields = json.loads(folder.read(MANIFEST))
         version = fields.pop("format_version")
         if version <= FORMAT_VERSION:
+            _require_hashes(fields["schema"])
             fields["patients"] = {name: Patient(**patient) for name, patient in fields["patients"].items()}
             fields["parts"] = [_part(**part) for part in fields["parts"]]
             return Manifest(**fields)
@@ -143,6 +148,12 @@ def read_manifest(folder: Folder) -> Manifest:
         f"{folder} has store format {version}, and this hcts reads formats up to {FORMAT_VERSION}; "
         "upgrade hcts to open it."
     )
+
+
+def _require_hashes(*hashes: str) -> None:
+    """Files are named by these, so any other text could lead out of the store."""
+    if not all(re.fullmatch("[0-9a-f]{64}", each) for each in hashes):
+        raise ValueError("not a SHA-256")
 
 
 def _part(number: int, segments: list[Any], written: dict[str, Any] | None) -> Part:

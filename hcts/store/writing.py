@@ -25,6 +25,9 @@ def existing_manifest(folder: Folder) -> Manifest | None:
     if folder.exists(""):
         raise HctsError(f"{folder} is a file, but a store is a folder; choose another name.")
     entries = folder.entries()
+    for name in (COLUMNS, REASONS, SCRATCH, STAGING):
+        if entries.get(name, {}).get("islink"):  # a run deletes whatever it does not need in these
+            raise HctsError(f"{folder}/{name} is a link, but must be a folder of the store's own.")
     if MANIFEST in entries:
         return read_manifest(folder)
     ours = {LOCK, COLUMNS, SCRATCH}  # all that a run can leave before its first manifest

@@ -144,3 +144,25 @@ def test_a_second_run_is_refused_while_the_first_writes(cohort, store, tmp_path,
             first.join()
     hcts.extract(cohort, tmp_path / "alone", "mean")
     assert contents(store) == contents(tmp_path / "alone")
+
+
+@pytest.mark.parametrize("subfolder", ["_staging", "_split_tables", "_reasons", "_columns"])
+def test_tidying_never_follows_a_link_out_of_the_store(cohort, store, tmp_path, subfolder):
+    hcts.extract(cohort, store, "mean")
+    (store / subfolder).mkdir(exist_ok=True)
+    elsewhere = (store / subfolder).rename(tmp_path / "elsewhere")
+    (elsewhere / "thesis.txt").write_text("mine")
+    (store / subfolder).symlink_to(elsewhere)
+    with pytest.raises(hcts.HctsError, match=f"{subfolder} is a link"):
+        hcts.extract(cohort, store, "mean")
+    assert (elsewhere / "thesis.txt").exists()
+
+
+@pytest.mark.parametrize("field", ["sha256", "schema", "reasons"])
+def test_a_manifest_cannot_name_a_file_outside_the_store(cohort, store, field):
+    hcts.extract(cohort, store, "mean")
+    manifest = json.loads((store / "_manifest.json").read_text())
+    manifest["parts"][0]["written"][field] = "../../elsewhere"
+    (store / "_manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(hcts.HctsError, match="is damaged"):
+        hcts.open_store(store)
