@@ -2,6 +2,8 @@
 
 import ctypes
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -23,7 +25,18 @@ class _ThreadState(threading.local):
         self.exceptions: dict[Operation, BaseException] = {}
 
 
-state = _ThreadState()
+_state = _ThreadState()
+
+
+@contextmanager
+def separate_run() -> Iterator[dict[Operation, BaseException]]:
+    """Yield what plain functions raise in the block. One may call `compute`, so an outer run is set aside."""
+    outer = _state.arrays, _state.exceptions
+    _state.arrays, _state.exceptions = {}, {}
+    try:
+        yield _state.exceptions
+    finally:
+        _state.arrays, _state.exceptions = outer
 
 
 def entry_address(operation: Operation) -> int:
@@ -43,13 +56,15 @@ def _entry(operation: Operation) -> Any:
                 result = operation.function(**arguments)
             if result is None:
                 return RETURNED_NONE
-            state.arrays[places[0]] = []
-            for word, content in enumerate(frame.to_words(operation.result, result, state.arrays[places[0]])):
+            _state.arrays[places[0]] = []
+            for word, content in enumerate(
+                frame.to_words(operation.result, result, _state.arrays[places[0]])
+            ):
                 words[places[0] + word] = content
         # Nothing can be raised through compiled code; the plan passes on an interrupt afterwards.
         except BaseException as error:
-            if operation not in state.exceptions or not isinstance(error, Exception):
-                state.exceptions[operation] = error
+            if operation not in _state.exceptions or not isinstance(error, Exception):
+                _state.exceptions[operation] = error
             words[EXCEPTION_WORD] = 0
             return RAISED
         return RETURNED_VALUE

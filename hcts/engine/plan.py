@@ -13,7 +13,7 @@ from hcts.engine.frame import exception_message
 from hcts.engine.interpreter import Missing, run_windows
 from hcts.engine.program import Program
 from hcts.errors import HctsError
-from hcts.kernels import compile_all
+from hcts.kernels import Operation, compile_all
 
 # Compiled code cannot be interrupted, so it gets the windows a few at a time.
 _SAMPLES_PER_BATCH = 2**17
@@ -77,22 +77,12 @@ class Plan:
             exceptions = np.full(len(entries), _NO_EXCEPTION)
             tables = program.steps, program.lists, program.outputs, entries
             largest = float(np.finfo(values.dtype).max)
-            run_windows(
-                *tables,
-                frame,
-                status,
-                buffers,
-                first,
-                other,
-                start,
-                stop,
-                values,
-                largest,
-                reasons,
-                exceptions,
-                ticks,
-            )
-            return self._messages(exceptions)
+            with plain.separate_run() as raised:
+                run_windows(
+                    *tables, frame, status, buffers, first, other, start, stop,
+                    values, largest, reasons, exceptions, ticks,
+                )  # fmt: skip
+            return self._messages(raised, exceptions)
 
         size = max(1, _SAMPLES_PER_BATCH // max(1, first.shape[1]))
         batches = [(start, min(start + size, len(first))) for start in range(0, len(first) or 1, size)]
@@ -114,9 +104,8 @@ class Plan:
             [each.load() if each.compiled else plain.entry_address(each) for each in operations], np.int64
         )
 
-    def _messages(self, exceptions: np.ndarray) -> dict[str, str]:
-        raised, plain.state.exceptions = plain.state.exceptions, {}
-        plain.state.arrays.clear()
+    def _messages(self, raised: dict[Operation, BaseException], exceptions: np.ndarray) -> dict[str, str]:
+        """What plain functions `raised`, and the `exceptions` of compiled steps, by operation."""
         messages = {}
         for operation, error in raised.items():
             if not isinstance(error, Exception):

@@ -9,12 +9,14 @@ import hcts
 from hcts.engine import Missing, Plan
 
 FUNCTIONS = """
+import weakref
 import numpy as np
 from scipy import stats
+import hcts
 from hcts import Series, operation
 from hcts.kernels import Share
 
-calls = []
+calls, lent = [], []
 
 def trimmed(x: np.ndarray, share: float) -> float:
     x.sort()
@@ -51,6 +53,17 @@ def unseeded(x: Series) -> float:
 def too_large(x: Series) -> Share:
     return 2.0
 
+def nested(x: Series) -> float:
+    return hcts.compute(x, 'mean').iloc[0, 0]
+
+def long_copy(x: Series) -> Series:
+    copy = np.tile(x, 50)
+    lent.append(weakref.ref(copy))
+    return copy
+
+def still_held(x: Series, after: float) -> float:
+    return lent[-1]() is not None
+
 def interrupted(x: Series) -> float:
     raise KeyboardInterrupt
 """
@@ -66,6 +79,7 @@ operations:
     name: tables_made
   - call: unseeded(x)
   - call: too_large(x)
+  - call: still_held(long_copy(x), nested(x))
   - call: interrupted(x)
 """
 
@@ -138,3 +152,9 @@ def test_check_reports_errors_unrepeatable_values_ranges_and_cost(catalog, run_h
     assert "too_large leaves its range, 0 to 1" in out
     assert "µs a window" in out
     assert run_hcts("catalog", "check", catalog, "--features", "trimmed,greatest_gap").status == 0
+
+
+def test_plain_code_may_call_compute_without_disturbing_its_own_run(catalog):
+    result = run(catalog, "fussy,still_held", [[100, 98]])
+    assert result.values[0, 1] == 1
+    assert result.errors == {"fussy": "ZeroDivisionError: division by zero"}
