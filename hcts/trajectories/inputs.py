@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hcts.errors import HctsError
-from hcts.tables import TableSource, find_column, has_column, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, has_column, match_ids, parse_times, read_table, table_name
 from hcts.trajectories.states import describe_bins, parse_cuts
 from hcts.wording import listing
 
@@ -62,7 +62,7 @@ class Records:
         table = self._read(source)
         self._tables.append(table)
         times = parse_times(table[self._find(table, "time")], like=self._clock, **self._time_options).seconds
-        events = self._ids(table).assign(time=times).dropna().reset_index(names="row")
+        events = self._matched_ids(table).assign(time=times).dropna().reset_index(names="row")
         pairs = self._with_admissions(table, events)
         # Without a named admission, an event belongs to the one whose scores are nearest in time.
         pairs["away"] = np.maximum(pairs["first"] - pairs["time"], pairs["time"] - pairs["last"]).clip(
@@ -92,7 +92,7 @@ class Records:
         if column not in known:
             raise HctsError(f"No table has a column {column} to stratify by, among {listing(known)}.")
         table = known[column]
-        pairs = self._with_admissions(table, self._ids(table).assign(value=table[column]).dropna())
+        pairs = self._with_admissions(table, self._matched_ids(table).assign(value=table[column]).dropna())
         by_admission = pairs.groupby("admission")["value"]
         if by_admission.nunique().reindex(admissions).max() > 1:
             raise HctsError(f"{column} in {table_name(table)} changes within an admission, so is no stratum.")
@@ -110,6 +110,10 @@ class Records:
         admission = self._find(table, "admission")
         names = "" if admission is None else table[admission]
         return pd.DataFrame({"patient": table[self._find(table, "patient")], "name": names})
+
+    def _matched_ids(self, table: pd.DataFrame) -> pd.DataFrame:
+        ids, known = self._ids(table), self.admissions
+        return ids.assign(**{key: match_ids(ids[key], pd.Index(known[key].unique())) for key in ids})
 
     def _with_admissions(self, table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """Each row beside every admission that it could be of."""

@@ -158,3 +158,9 @@ def test_one_patient_and_unvisited_states_still_get_a_report(tmp_path):
 def test_bad_input_names_the_cause(changes, options, message):
     with pytest.raises(HctsError, match=f"(?i){message}"):
         analyze(table(patient="a", time=[0, 30, 60], score=[0, 1, 2]).assign(**changes), **options)
+
+
+def test_ids_that_lost_their_leading_zeros_still_match():
+    scores = table(patient=np.repeat(["007", "123"], 3), time=[0, 30, 60] * 2, score=0)
+    events, deaths = table(patient=[7, 123], time=0), table(patient=[7, 123], time=70)
+    assert moves(analyze(scores, events, deaths=deaths), with_death=True) == {(0, 0): 4, (0, 4): 2}
