@@ -83,7 +83,8 @@ def verify(
 
 def _check_output(folder: Folder, result: Verification) -> None:
     entities = read_crate(folder)
-    hashes = {unquote(name): each.get("sha256") for name, each in entities.items() if each["@type"] == "File"}
+    files = {name: entity for name, entity in entities.items() if entity.get("@type") == "File"}
+    hashes = {unquote(name): entity.get("sha256") for name, entity in files.items()}
     problems = [
         f"{name} is missing or has been altered."
         for name, expected in hashes.items()

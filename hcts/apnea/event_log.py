@@ -93,6 +93,15 @@ class EventLog:
         return f"<p>{escape(repr(self))}</p>{self.events.to_html(index=False, max_rows=10)}"
 
 
+def only_patient(timelines: dict[str, Timeline], patient: str | None) -> dict[str, Timeline]:
+    """The timeline of `patient` alone, if one is named."""
+    if patient is None:
+        return timelines
+    if (name := str(patient)) not in timelines:
+        raise HctsError(f"Patient {name} has no usable time{suggestion(name, timelines)}")
+    return {name: timelines[name]}
+
+
 def read_events(
     events: EventLog | TableSource, usable: TableSource | None = None, **time_options: Any
 ) -> EventLog:

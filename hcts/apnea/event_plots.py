@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hcts.apnea.detection import open_sources
-from hcts.apnea.event_log import KINDS, EventLog, read_events
+from hcts.apnea.event_log import KINDS, EventLog, only_patient, read_events
 from hcts.apnea.intervals import lengths, time_covered
 from hcts.apnea.limits import SHORTEST_EVENT
 from hcts.apnea.scanning import choose_high_pass, pulse_from, trace_between
@@ -110,12 +110,8 @@ def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind:
 
     Without a `patient`, the 40 with most events get a row each, numbered and not named.
     """
-    timelines = read_events(events).timelines(kind)
-    if patient is not None and str(patient) not in timelines:
-        raise HctsError(f"Patient {patient} has no usable time{suggestion(str(patient), timelines)}")
-    rows = [
-        timeline for name, timeline in timelines.items() if len(timeline.usable) and patient in (None, name)
-    ]
+    timelines = only_patient(read_events(events).timelines(kind), patient)
+    rows = [timeline for timeline in timelines.values() if len(timeline.usable)]
     if not rows:
         raise HctsError("There is no usable time to draw.")
     rows = sorted(rows, key=lambda timeline: -len(timeline.events))[:_MOST_ROWS]

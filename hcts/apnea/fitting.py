@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from hcts.apnea.estimation import FORMS, Estimate, estimate
-from hcts.apnea.event_log import KINDS, EventLog, read_events
+from hcts.apnea.event_log import KINDS, EventLog, only_patient, read_events
 from hcts.apnea.infants import AGES, read_infants
 from hcts.apnea.limits import (
     MERGE_BRADYCARDIAS_WITHIN,
@@ -138,11 +138,7 @@ def fit(
     _refuse_to_replace_events(output)
     kind = kind or found.default_kind
     shortest = SHORTEST_BRADYCARDIA if kind == "BD" else SHORTEST_EVENT
-    timelines = found.timelines(kind, shortest)
-    if patient is not None:
-        if str(patient) not in timelines:
-            raise HctsError(f"Patient {patient} has no usable time{suggestion(str(patient), timelines)}")
-        timelines = {str(patient): timelines[str(patient)]}
+    timelines = only_patient(found.timelines(kind, shortest), patient)
     everything = to_spells(list(timelines.values()))
     if not everything.patients:
         raise HctsError(f"There is no usable time in which {KINDS[kind][0]} could have been seen.")

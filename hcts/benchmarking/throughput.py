@@ -6,6 +6,7 @@ import platform
 import time
 from collections import Counter
 from dataclasses import asdict, dataclass
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,7 +103,7 @@ class Benchmark:
         return f"{self.summary()}\n\n{self.table()}"
 
     def _repr_html_(self) -> str:
-        return f"<p>{self.summary()}</p>" + self.operations[:_SHOWN].round(3).to_html(index=False)
+        return f"<p>{escape(self.summary())}</p>" + self.operations[:_SHOWN].round(3).to_html(index=False)
 
 
 def bench(

@@ -99,7 +99,10 @@ def _filled(template: str, values: Mapping[str, str]) -> str:
 
 
 def _outermost_function(call: ast.expr) -> str:
-    return ast.unparse(next(part for part in ast.walk(call) if isinstance(part, ast.Call)).func)
+    for part in ast.walk(call):
+        if isinstance(part, ast.Call):
+            return ast.unparse(part.func)
+    raise HctsError("it needs a `name`, since its `call` names no function to take one from.")
 
 
 def _feature_name(stem: str, output: str) -> str:

@@ -16,7 +16,7 @@ Selection = str | Iterable[str] | None
 
 DEFAULT_SET = "nicu"
 _SEPARATOR = re.compile(r"[,\s]+(?![^{]*\})")
-_BUDGET = re.compile(r"cost<=?(\d+\.?\d*)(us|µs|ms)")
+BUDGET = re.compile(r"cost<=?(\d+\.?\d*)(us|µs|ms)")
 
 
 class _Term(NamedTuple):
@@ -95,9 +95,9 @@ class Catalog:
             yield _Term(False, "", DEFAULT_SET, self.groups[DEFAULT_SET] + self.user_features)
             return
         listed = terms(features)
-        budgets = [budget for budget in map(_BUDGET.fullmatch, listed) if budget]
+        budgets = [budget for budget in map(BUDGET.fullmatch, listed) if budget]
         if budgets:
-            listed = [term for term in listed if not _BUDGET.fullmatch(term)] or ["all"]
+            listed = [term for term in listed if not BUDGET.fullmatch(term)] or ["all"]
             yield from self._terms(listed)
             wanted = self.select(listed)
             limit = min(float(budget[1]) * (1000 if budget[2] == "ms" else 1) for budget in budgets)

@@ -98,7 +98,7 @@ def read_crate(folder: Folder, name: str = METADATA) -> dict[str, dict[str, Any]
     """A crate's entities by identifier; `./` is the result as a whole."""
     try:
         entities = {entity["@id"]: entity for entity in json.loads(folder.read(name))["@graph"]}
-        if "sha256" in entities["./"]:
+        if {"name", "identifier", "sha256"} <= set(entities["./"]):
             return entities
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         pass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hcts.catalog import Catalog
+from hcts.catalog.selection import BUDGET
 from hcts.errors import HctsError
 from hcts.store.manifest import Column
 
@@ -21,6 +22,8 @@ class _StoredFeature:
 
 
 def select_columns(columns: Mapping[str, Column], signals: Sequence[str], terms: list[str]) -> list[str]:
+    if budget := BUDGET.search(" ".join(terms)):
+        raise HctsError(f"{budget[0]} limits what is computed, so it cannot choose among stored features.")
     features: dict[str, Any] = {
         c.feature: _StoredFeature(c.feature, 1 if c.signal in signals else 2, c.family, c.keywords, c.sets)
         for c in columns.values()

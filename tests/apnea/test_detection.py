@@ -194,3 +194,9 @@ def test_the_pictures(recording, found):
     assert half_hours.tolist() == [[2, 1, 1, None]]
     with pytest.raises(HctsError, match="Nothing was recorded"):
         plot_event(recording, 99_999)
+
+
+def test_a_raster_takes_a_number_for_a_patient():
+    spans = pd.DataFrame({"patient": 7, "start": [100, 0], "end": [120, 3600]})
+    image = plot_raster(read_events(spans[:1], spans[1:]), patient=7).axes[0].images[0]
+    assert image.get_array().tolist() == [[1, 0]]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -23,3 +24,8 @@ def test_a_saved_run_on_recordings_can_be_compared_and_drawn(run_hcts, tmp_path)
     assert "speedup" in compared.out
     assert (tmp_path / "run.png").read_bytes().startswith(b"\x89PNG")
     assert "not a run saved by" in run_hcts(*common, "--compare", tmp_path / "patients.csv").err
+
+
+def test_text_from_a_saved_run_stays_text_in_a_notebook():
+    run = replace(hcts.bench("mean", seconds=0.01), data="<script>")
+    assert "<script>" not in run._repr_html_()

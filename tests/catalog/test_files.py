@@ -117,6 +117,7 @@ def test_meaning_comes_from_docstring_comment_or_entry(catalog):
         ("{call: \"__import__('os').getcwd()\"}", "there is no function"),
         ("{call: ends(acf), raw: first}", "`raw` needs a `z` in the entry itself"),
         ("{name: lonely}", "it needs a `call`"),
+        ("{call: 'acf[1]'}", "it needs a `name`"),
     ],
 )
 def test_a_mistake_names_the_entry(catalog, entry, message):

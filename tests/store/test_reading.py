@@ -130,3 +130,8 @@ def test_what_is_not_a_store_does_not_open(tmp_path, manifest, cause):
         (tmp_path / "_manifest.json").write_text(manifest)
     with pytest.raises(hcts.HctsError, match=cause):
         hcts.open_store(tmp_path)
+
+
+def test_a_budget_is_refused_since_stored_features_cost_nothing(grown):
+    with pytest.raises(hcts.HctsError, match="cost<2ms limits what is computed"):
+        grown.select("mean,cost<2ms")
