@@ -46,7 +46,7 @@ _TRAINING = {
     "blackout": _option("TIME", "How long after sepsis to leave out. [default: 7d]"),
     "minimum_age": _option("TIME", "The age from which patients are at risk. [default: 3d]"),
     "smoothing": _option("TIME|search", "The trailing average, or the best of 1h to 12h. [default: 4h]"),
-    "alerts_a_day": _option("N", "The most alerts in 50 beds, which sets the threshold. [default: 2]", float),
+    "false_alerts": _option("N", "The most a day in 50 beds; sets the threshold. [default: 2]", float),
     "folds": _option("N", "The folds of the cross-validation. [default: 5]", int),
     "knots": _option("N", "The knots of each spline, 3 to 7, or 0 for none. [default: 3]", int),
     "prune": _option("P", "Drop logistic terms with a larger p-value. [default: 0.05]", float),

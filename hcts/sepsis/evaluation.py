@@ -18,7 +18,7 @@ from hcts.readers.names import listing
 from hcts.screening.covariates import as_names
 from hcts.screening.labels import CASE, CONTROL
 from hcts.screening.metrics import calibration
-from hcts.screening.model_inputs import _stored_features as check_store
+from hcts.screening.model_inputs import check_store
 from hcts.sepsis import groups, measures
 from hcts.sepsis.classifier import thin_controls
 from hcts.sepsis.episodes import Episodes, OutcomeTables, read_episodes

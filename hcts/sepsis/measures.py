@@ -1,6 +1,7 @@
 """How well one site's hourly fold risks tell, and foretell, sepsis. Each function gives a table."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ _LAG = 24
 _FLAGGED = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 _PERCENTILES = np.concatenate([np.arange(1, 99), [99, 99.5, 99.9]])
 _MOST_EXACT = 50
+_FEWEST_RESAMPLED = 5  # patients with cases; resampling fewer gives intervals that are far too narrow
 
 
 def aucs(
@@ -37,12 +39,14 @@ def aucs(
     rows = {}
     for hours, names in alike.values():
         y, patient = timeline.state[hours] == CASE, timeline.patient[hours]
-        estimates = dict.fromkeys(names, (np.nan,) * 6)
+        estimates: dict[str, Any] = dict.fromkeys(names, (np.nan,) * 6)
         if y.any() and not y.all():
             paired = PairedAucs(
                 y, {name: scores[name][hours] for name in [reference, *names]}, patient, resamples, seed
             )
             estimates = {name: (*paired.auc(name), *paired.gain(name, reference)) for name in names}
+        if len(np.unique(patient[y])) < _FEWEST_RESAMPLED:
+            estimates = {name: np.where([1, 0, 0] * 2, values, np.nan) for name, values in estimates.items()}
         sizes = len(np.unique(patient)), timeline.episodes_among(hours), len(y)
         rows |= {name: (name, *estimates[name], *sizes) for name in names}
     columns = [
@@ -61,7 +65,7 @@ def aucs(
 
 
 def calibration_summary(y: np.ndarray, risk: np.ndarray, patient: np.ndarray) -> pd.DataFrame:
-    """Observed over expected cases, and the slope on the logit, with intervals by patient. Both should be 1."""
+    """Observed over expected cases, and the slope on the logit, with intervals by patient."""
     observed, expected = np.bincount(patient, y), np.bincount(patient, risk)
     ratio = observed.sum() / expected.sum()
     spread = np.exp(1.96 * np.linalg.norm(observed - ratio * expected) / observed.sum())

@@ -77,7 +77,7 @@ def _lines(x: str, y: str) -> Draw:
 def plot_aucs(auc: pd.DataFrame) -> Figure:
     """Each model's AUC with its interval, a colour for each site."""
     models, sites = pd.Index(auc["model"].unique()), auc["site"].unique()
-    with canvas((8, 1.2 + len(models) * (0.15 + 0.09 * len(sites)))) as (figure, axes):
+    with canvas((5.6, 1.4 + len(models) * (0.15 + 0.09 * len(sites)))) as (figure, axes):
         handles = []
         for number, site in enumerate(sites):
             own, color = auc[auc["site"] == site], COLORS[number % len(COLORS)]
@@ -87,7 +87,9 @@ def plot_aucs(auc: pd.DataFrame) -> Figure:
         axes.axvline(0.5, **_GUIDE)
         axes.set_yticks(range(len(models)), models)
         axes.set(xlabel="AUC", ylim=(len(models) - 0.5, -0.5))
-        label_legend(axes, handles, list(map(shorten, sites)), loc="upper left", bbox_to_anchor=(1, 1))
+        label_legend(
+            axes, handles, list(map(shorten, sites)), loc="lower left", bbox_to_anchor=(0, 1), ncols=2
+        )
     return figure
 
 

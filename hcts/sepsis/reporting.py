@@ -52,7 +52,9 @@ def build_report(result: Evaluation) -> Report:
 
 def _interval(table: pd.DataFrame, *columns: str, spell: Callable[[Estimate], str] = str) -> list[str]:
     estimates = table[list(columns)].to_numpy(float)
-    return [format_number(None) if np.isnan(row[0]) else spell(Estimate(*row)) for row in estimates]
+    return [
+        format_number(row[0], "z.2f") if np.isnan(row).any() else spell(Estimate(*row)) for row in estimates
+    ]
 
 
 def _auc_table(table: pd.DataFrame, *keys: str) -> pd.DataFrame:
@@ -101,7 +103,8 @@ def _answer(report: Report, result: Evaluation) -> None:
 def _discrimination(report: Report, result: Evaluation) -> None:
     report.section(
         "Discrimination",
-        f"Intervals are 95%, from {result.resamples:,} resamples of patients. Each model is compared with "
+        f"Intervals are 95%, from {result.resamples:,} resamples of patients, if at least five have sepsis. "
+        "Each model is compared with "
         f"{result.reference} on the hours that both score. Comparators are logistic models.",
     )
     sizes = result["sites"].rename(columns=lambda name: name.replace("_", " ").capitalize())

@@ -95,10 +95,11 @@ class Timeline:
         return pd.DataFrame(rows, columns=columns, dtype=float)
 
 
-def choose_threshold(curve: pd.DataFrame, alerts_a_day: float) -> float:
-    """The highest threshold that detects most, of those above the first to raise too many alerts.
+def choose_threshold(curve: pd.DataFrame, false_alerts: float) -> float:
+    """The highest threshold that detects most, of those above the first to raise too many false alerts.
 
     Far lower ones raise few alerts again, but only because scores stay above them.
     """
-    within = curve[curve["alerts_a_day"].cummax() <= alerts_a_day].fillna(0)
+    false = curve["alerts_a_day"] * (1 - curve["true_alerts"])
+    within = curve[false.cummax() <= false_alerts].fillna(0)
     return float(curve["threshold"][within["detected"].idxmax() if len(within) else 0])

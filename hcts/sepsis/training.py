@@ -58,7 +58,7 @@ def train(
     blackout: Duration = "7d",
     minimum_age: Duration = "3d",
     smoothing: Duration = "4h",
-    alerts_a_day: float = 2,
+    false_alerts: float = 2,
     folds: int = 5,
     workers: int | None = None,
     naming_authority: str | None = None,
@@ -91,7 +91,7 @@ def train(
         blackout: How long after sepsis to leave out.
         minimum_age: The age from which patients are at risk.
         smoothing: The length of the trailing average, or `search` for the best of 1 to 12 hours.
-        alerts_a_day: The most alerts in a unit of 50 beds, which sets the threshold.
+        false_alerts: The most false alerts a day in a unit of 50 beds, which sets the threshold.
         folds: The folds of the cross-validation.
         workers: The number of threads.
         naming_authority: Makes the provenance's identifiers ARKs.
@@ -101,7 +101,7 @@ def train(
         **tuning: `knots`, `prune`, `trees`, `epochs` and `seed`; see `Tuning`.
     """
     kinds, rule = _kinds(models), Rule(*map(to_seconds, (horizon, blackout, minimum_age)))
-    plan = _Plan(Tuning(**tuning), _span(smoothing), alerts_a_day, folds, workers)
+    plan = _Plan(Tuning(**tuning), _span(smoothing), false_alerts, folds, workers)
     tables = OutcomeTables(events, cultures, antibiotics, exclude, absent_are_controls)
     table = FeatureTable(source)
     main = Predictors(_columns(table, features, clusters))
@@ -124,7 +124,7 @@ def train(
         others = comparators(main, records, as_names(demographics))
         recipes |= {name: ("logistic", predictors) for name, predictors in others.items()}
     place = TrainingSite(read_episodes(records, tables, rule), folds, plan.tuning.seed)
-    settings = {"sites": chosen or sorted(sites.unique()), "folds": folds, "alerts_a_day": alerts_a_day}
+    settings = {"sites": chosen or sorted(sites.unique()), "folds": folds, "false_alerts": false_alerts}
     settings |= {"smoothing": plan.span or "search"} | asdict(rule) | asdict(plan.tuning)
     trained = _train_all(place, recipes, plan, table, settings)
     if output is not None:
@@ -146,13 +146,13 @@ def train(
 class _Plan:
     tuning: Tuning
     span: float | None  # None to search for it
-    alerts_a_day: float
+    false_alerts: float
     folds: int
     workers: int | None
 
     def __post_init__(self) -> None:
-        if not self.alerts_a_day > 0:
-            raise HctsError("--alerts-a-day must be above 0.")
+        if not self.false_alerts > 0:
+            raise HctsError("--false-alerts must be above 0.")
 
 
 def _kinds(models: Names) -> list[str]:
@@ -266,7 +266,7 @@ def _model(
         smoothing=result.span,
         spacing=place.spacing,
         recalibration=result.recalibration,
-        threshold=place.threshold(result.fold_risk, plan.alerts_a_day),
+        threshold=place.threshold(result.fold_risk, plan.false_alerts),
         rule=place.rule,
         features=features,
         extraction=extraction_of(table.store) if table.store else None,

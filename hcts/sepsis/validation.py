@@ -105,8 +105,8 @@ class TrainingSite:
             final, span, recalibration, fold_risk, auc(y, smoothed[judged]), smoothing, importance
         )
 
-    def threshold(self, fold_risk: np.ndarray, alerts_a_day: float) -> float:
-        return choose_threshold(self.timeline.alert_curve(fold_risk, self.spacing), alerts_a_day)
+    def threshold(self, fold_risk: np.ndarray, false_alerts: float) -> float:
+        return choose_threshold(self.timeline.alert_curve(fold_risk, self.spacing), false_alerts)
 
     def _smooth(self, risk: np.ndarray, span: float) -> np.ndarray:
         records = self.records

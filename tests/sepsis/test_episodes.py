@@ -1,0 +1,83 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import hcts
+from hcts.screening.labels import ABSENT, AFTER_EVENT, CASE, CENSORED, CONTROL, OUTSIDE_SPAN, UNLABELLED
+from hcts.sepsis.episodes import OutcomeTables, Rule, read_episodes
+from tests.sepsis.cohorts import blank_records
+
+DAY = 86400.0
+
+
+def sepsis_days(positives, courses):
+    cultures = pd.DataFrame({"patient": "a", "time": DAY * np.array(positives), "result": "Positive"})
+    antibiotics = (DAY * pd.DataFrame(courses, columns=["start", "end"], dtype=float)).assign(patient="a")
+    tables = OutcomeTables(cultures=cultures, antibiotics=antibiotics)
+    return (read_episodes(blank_records({"a": [0.0]}), tables, Rule()).table["time"] / DAY).tolist()
+
+
+@pytest.mark.parametrize(
+    ("positives", "courses", "expected"),
+    [
+        ([10], [(10, 15)], [10]),
+        ([10], [(10, 14.9)], []),
+        ([10], [], []),
+        ([3], [(3, 10)], []),
+        ([10], [(10.1, 12), (11, 13), (13.5, 16)], [10]),  # several drugs make one course
+        ([10], [(10, 12), (13.5, 17)], []),
+        ([10], [(5, 8), (10, 17)], [10]),
+        ([10], [(5, 8.5), (10, 17)], []),
+        ([10], [(5, 20)], []),
+        ([10], [(13, 20)], []),
+        ([10, 10, 11], [(10, 17)], [10]),
+        ([10, 17], [(10, 12), (17, 24)], []),  # within a week of a contaminant
+        ([30, 10], [(10, 17), (30, 37)], [10, 30]),
+    ],
+)
+def test_the_definition(positives, courses, expected):
+    assert sepsis_days(positives, courses) == expected
+
+
+def test_simulated_cultures_give_the_simulated_sepsis():
+    cohort = hcts.simulate(None, patients=1500, days=9)
+    records = blank_records({"simulated_0001": [0.0]})
+    tables = OutcomeTables(cultures=cohort.table("cultures"), antibiotics=cohort.table("antibiotics"))
+    found, truth = read_episodes(records, tables, Rule()).table, cohort.table("sepsis").dropna()
+    assert found[["patient", "time"]].to_numpy().tolist() == truth[["patient", "time"]].to_numpy().tolist()
+
+
+def test_calendar_times_need_births_and_a_course_of_dates_includes_its_last_day():
+    ends = {"007": pd.to_datetime(["2024-03-02 12:00", "2024-03-10 12:00"])}
+    tables = OutcomeTables(
+        cultures=pd.DataFrame({"patient": [7], "time": "2024-03-10 14:00", "positive": "yes"}),
+        antibiotics=pd.DataFrame({"patient": [7], "start": "2024-03-10", "end": "2024-03-14"}),
+    )
+    with pytest.raises(hcts.HctsError, match="column birth"):
+        read_episodes(blank_records(ends), tables, Rule())
+    records = blank_records(ends, pd.DataFrame({"patient": [7], "birth": "2024-03-01 08:00"}))
+    labels = read_episodes(records, tables, Rule()).label(records.patient, records.end)
+    assert labels.state.tolist() == [OUTSIDE_SPAN, CASE]
+
+
+def test_labels_at_their_edges():
+    expected = {
+        2.9: OUTSIDE_SPAN,
+        3: CONTROL,
+        5.5: UNLABELLED,
+        9: CONTROL,
+        9.1: CASE,
+        10: CASE,
+        10.1: AFTER_EVENT,
+        17: AFTER_EVENT,  # also in the day before the next
+        17.1: CASE,
+        29.9: CONTROL,
+        30.1: CENSORED,
+    }
+    records = blank_records({"a": DAY * np.array(list(expected)), "b": [5 * DAY]})
+    events = pd.DataFrame({"patient": "a", "time": [10 * DAY, 17.5 * DAY], "followup_end": 30 * DAY})
+    exclude = pd.DataFrame({"patient": "a", "start": [5 * DAY, 9.05 * DAY], "end": [6 * DAY, 10 * DAY]})
+    for absent_are_controls, other in [(False, ABSENT), (True, CONTROL)]:
+        tables = OutcomeTables(events, exclude=exclude, absent_are_controls=absent_are_controls)
+        labels = read_episodes(records, tables, Rule()).label(records.patient, records.end)
+        assert labels.state.tolist() == [*expected.values(), other]
