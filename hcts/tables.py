@@ -32,6 +32,9 @@ from hcts.wording import listing
 # Text with a separator in it, or that could pass for a comment or a footer.
 _NEEDS_QUOTES = rf'(?i)[",;|\s]|^[#%/`*_]|^({TOTALS}):?$'
 
+_YES, _NO = ("1", "1.0", "true", "yes", "y", "t"), ("0", "0.0", "false", "no", "n", "f")
+_TRUTHS = dict.fromkeys(_YES, 1.0) | dict.fromkeys(_NO, 0.0)
+
 TableSource: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
@@ -46,6 +49,8 @@ def table_name(table: TableSource | pd.Series) -> str:
     """What to call a table, or the table of a column, in a message."""
     if isinstance(table, pd.DataFrame | pd.Series):
         return table.attrs.get("source", "The table")
+    if not isinstance(table, str | os.PathLike):
+        raise HctsError(f"A table must be a path or a DataFrame, not a {type(table).__name__}.")
     return os.fspath(table)
 
 
@@ -57,6 +62,8 @@ def read_table(
     Columns of patient ids, and those named in `text`, are text. Others are numbers where every cell is one.
     WFDB's `.apn` annotations, one file or a glob, give `patient`, `start`, `end` and `label`.
     """
+    if isinstance(source, pd.Series):
+        source = source.to_frame()
     name, named = table_name(source), [column for column in text if column]
     if name.endswith(".apn"):
         frame = pd.concat([pd.DataFrame(minute_labels(file)) for file in list_files(name)], ignore_index=True)
@@ -154,6 +161,11 @@ def match_ids(ids: pd.Series, known: pd.Index) -> pd.Series:
     theirs, ours = by_number(pd.Index(ids.dropna().unique())).align(by_number(known), join="inner")
     spellings = dict(zip(theirs, ours))
     return ids.map(lambda patient: spellings.get(patient, patient))
+
+
+def truth_values(column: pd.Series) -> pd.Series:
+    """1.0 where a cell says yes, 0.0 where it says no, and otherwise NaN."""
+    return column.astype(str).str.strip().str.lower().map(_TRUTHS)
 
 
 def parse_times(

@@ -153,3 +153,10 @@ def test_what_is_written_is_read_back(tmp_path_factory, rows):
     table = pd.DataFrame(rows, columns=["patient", "=value"])
     write_csv(table, path := tmp_path_factory.getbasetemp() / "round_trip.csv")
     assert_same(read_table(path), table)
+
+
+def test_a_series_is_a_table_and_a_dict_is_refused():
+    labels = pd.Series([1, 0], pd.Index(["007", "8"], name="patient"), name="label")
+    assert read_table(labels).to_dict("list") == {"patient": ["007", "8"], "label": [1, 0]}
+    with pytest.raises(HctsError, match="a path or a DataFrame, not a dict"):
+        read_table(labels.to_dict())

@@ -59,6 +59,12 @@ def compute(
 
 
 def as_windows(windows: Any) -> np.ndarray:
+    for label in windows.columns if isinstance(windows, pd.DataFrame) else ():
+        if str(label).lower() in ("hr", "spo2", "pr", "fhr"):
+            raise HctsError(
+                f"windows has a column {label}, but each row must be a whole window; give that column "
+                "alone, or let hcts.extract cut the table into windows."
+            )
     try:
         if isinstance(windows, pd.DataFrame | pd.Series):
             windows = windows.to_numpy(np.float64, na_value=np.nan)

@@ -65,15 +65,23 @@ def tracked_nuisances(
 
     def directions(features: np.ndarray) -> np.ndarray:
         ranks = centred_ranks(sorted_keys(features.take(rows, axis=1)))
-        if patient is not None:
-            ranks = ranks @ averaging
-            ranks -= ranks.mean(axis=1, keepdims=True)
-        return ranks / np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-6)
+        return _standardised(ranks if patient is None else ranks @ averaging)
 
-    against = directions(nuisances.to_numpy().T).T
+    if patient is None:
+        against = directions(nuisances.to_numpy().T).T
+    else:
+        # From all windows: a sample's mean time would differ by chance between records of one length.
+        means = nuisances.rank().groupby(patient).mean().loc[np.unique(patient[rows])]
+        against = _standardised(means.fillna(means.mean()).fillna(0).to_numpy().T).T
     blocks = range(0, values.shape[1], 64)
     correlations = np.vstack([directions(values.T[first : first + 64]) @ against for first in blocks])
     nearest = np.abs(correlations).argmax(axis=1)
     strongest = correlations[np.arange(len(nearest)), nearest]
     tracked = np.where(np.abs(strongest) >= TRACKING, nuisances.columns[nearest], "")
     return pd.DataFrame({"tracks_nuisance": tracked, "nuisance_correlation": strongest})
+
+
+def _standardised(rows: np.ndarray) -> np.ndarray:
+    """Rows whose dot products are correlations. A constant one becomes zero."""
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-6)

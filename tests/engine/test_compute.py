@@ -119,3 +119,8 @@ def test_transformer_takes_two_signals(windows):
     both = np.stack([windows["HR"], windows["SpO2"]], axis=1)
     expected = hcts.compute(windows["HR"], "pows", second=windows["SpO2"])
     assert_array_equal(hcts.FeatureExtractor("pows").fit_transform(both), expected)
+
+
+def test_a_long_table_is_not_taken_for_windows_of_two_samples():
+    with pytest.raises(hcts.HctsError, match="each row must be a whole window"):
+        hcts.compute(pd.DataFrame({"HR": [150, 151, 149], "SpO2": 97}), "mean")
