@@ -13,7 +13,15 @@ from hcts.apnea.spells import Timeline
 from hcts.durations import HOUR
 from hcts.errors import HctsError, suggestion
 from hcts.readers import Clock
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name, write_tables
+from hcts.tables import (
+    TableSource,
+    find_column,
+    parse_times,
+    read_table,
+    table_name,
+    truth_values,
+    write_tables,
+)
 from hcts.wording import counted
 
 # For each choice of events: its name in prose, the kinds that it takes, and the signals that show it.
@@ -139,8 +147,7 @@ def read_events(
         raise HctsError(f"{name} has the kind {min(odd)!r}, which is not ABD, apnea, unknown or BD.")
     only_vitals = len(found) > 0 and (found["kind"] == "BD").all()
     for signal, default in [("impedance", not only_vitals), ("vitals", True)]:
-        given = pd.Series(stretches.get(signal, default), stretches.index).astype(str).str.lower()
-        stretches[signal] = given.isin(["true", "1", "1.0", "yes"])
+        stretches[signal] = truth_values(pd.Series(stretches.get(signal, default), stretches.index)) == 1
     return EventLog(found, stretches)
 
 
@@ -173,7 +180,4 @@ def by_patient(table: pd.DataFrame, *others: str) -> dict[str, np.ndarray]:
 
 def on_clock(table: pd.DataFrame, clock: Clock, columns: tuple[str, ...] = ("start", "end")) -> pd.DataFrame:
     """A table whose times are in seconds, with them turned into the clock's own kind."""
-    times = {column: pd.Series(clock.to_times(table[column]), table.index) for column in columns}
-    if clock is Clock.UTC:
-        times = {column: stamps.dt.tz_localize("UTC") for column, stamps in times.items()}
-    return table.assign(**times)
+    return table.assign(**{column: clock.to_column(table[column]) for column in columns})

@@ -8,22 +8,11 @@ import pandas as pd
 from scipy.special import expit
 
 from hcts.errors import HctsError
+from hcts.model_files import read_model, refusing_damage, write_model
 from hcts.screening.folds import assign_folds
 from hcts.screening.logistic import fit_logistic
 from hcts.screening.metrics import auc
-from hcts.screening.model_file import read_model, write_model
-from hcts.tables import TableSource, find_column, read_table, table_name
-
-_LABELS = {
-    "1": True,
-    "1.0": True,
-    "true": True,
-    "yes": True,
-    "0": False,
-    "0.0": False,
-    "false": False,
-    "no": False,
-}
+from hcts.tables import TableSource, find_column, read_table, table_name, truth_values
 
 
 @dataclass(frozen=True)
@@ -52,10 +41,8 @@ def load_filter(source: EventFilter | str | Path) -> EventFilter:
     if isinstance(source, EventFilter):
         return source
     stored = read_model(source, "apnea filter")
-    try:
+    with refusing_damage(source):
         return EventFilter(**{field.name: float(stored[field.name]) for field in fields(EventFilter)})
-    except (KeyError, TypeError, ValueError) as error:
-        raise HctsError(f"{source} is damaged: a field is missing or wrong ({error}).") from error
 
 
 def train_filter(events: TableSource, output: str | Path | None = None, *, seed: int = 0) -> EventFilter:
@@ -63,7 +50,7 @@ def train_filter(events: TableSource, output: str | Path | None = None, *, seed:
     table, name = read_table(events), table_name(events)
     roles = ("patient", "label", "mean_probability", "band_power")
     table = table[[find_column(table, role) for role in roles]].set_axis(roles, axis=1).dropna()
-    labels = table["label"].astype(str).str.strip().str.lower().map(_LABELS)
+    labels = truth_values(table["label"])
     if labels.isna().any():
         raise HctsError(
             f"{name} has the label {table['label'][labels.isna()].iloc[0]!r}, which is not 1 or 0."

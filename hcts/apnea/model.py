@@ -12,7 +12,7 @@ from hcts.apnea.limits import SHORTEST_EVENT
 from hcts.apnea.mixture import GapMixture
 from hcts.durations import DAY, HOUR, MINUTE
 from hcts.errors import HctsError
-from hcts.screening.model_file import read_model, write_model
+from hcts.model_files import model_in, read_model, refusing_damage, write_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,9 +124,9 @@ def load_model(model: BreathingModel | str | Path) -> BreathingModel:
         return model
     if str(model) == "published":
         return published_model()
-    path = Path(model) / "model.json" if Path(model).is_dir() else model
+    path = model_in(model)
     fields = read_model(path, "breathing")
-    try:
+    with refusing_damage(path):
         return BreathingModel(
             GapMixture(fields["weights"], fields["time_constants"], float(fields["shortest_gap"])),
             fields["mean_duration"],
@@ -136,8 +136,6 @@ def load_model(model: BreathingModel | str | Path) -> BreathingModel:
             fields["simulated"],
             np.column_stack([fields["resampled_events_per_day"], fields["resampled_mean_duration"]]),
         )
-    except (KeyError, TypeError, ValueError) as error:
-        raise HctsError(f"{path} is damaged: a field is missing or wrong ({error}).") from error
 
 
 def rates_from_transitions(transitions: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 import platform
 import time
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from html import escape
 from pathlib import Path
@@ -15,7 +16,7 @@ import pandas as pd
 
 from hcts import __version__
 from hcts.benchmarking.samples import recorded_pair, simulated_pair
-from hcts.catalog import CatalogFile, Selection, load_catalog
+from hcts.catalog import CatalogFile, Feature, Selection, load_catalog
 from hcts.catalog.expressions import Call
 from hcts.engine import Plan
 from hcts.engine.interpreter import ticks_to_read_clock
@@ -142,18 +143,19 @@ def bench(
     spent: Counter[Call] = Counter()
     for plan in plans:
         spent.update(dict(zip(plan.program.calls, time_calls(plan, first[:count], second[:count], period))))
-    by_call = pd.DataFrame(
-        {"operation": [call.operation.name for call in spent], "microseconds": spent.values()}
-    )
-    table = by_call.groupby("operation")["microseconds"].agg(calls="size", microseconds="sum")
-    outputs = Counter(feature.call.operation.name for feature in chosen)
-    table.insert(1, "features", [outputs[name] for name in table.index])
-    total = float(table["microseconds"].sum())
-    table = (
-        table.assign(share=table["microseconds"] / total).sort_values("share", ascending=False).reset_index()
-    )
+    table, total = _by_operation(spent, chosen), float(spent.total())
     data = "simulated" if inputs is None else "recorded"
     return Benchmark(len(chosen), count, first.shape[1], data, total, compile_seconds, _machine(), table)
+
+
+def _by_operation(spent: Mapping[Call, float], features: Sequence[Feature]) -> pd.DataFrame:
+    """The table of `Benchmark.operations`, from the microseconds `spent` in each call."""
+    by_call = pd.Series(spent.values(), pd.Index([call.operation.name for call in spent], name="operation"))
+    table = by_call.groupby("operation").agg(calls="size", microseconds="sum")
+    outputs = Counter(feature.call.operation.name for feature in features)
+    table.insert(1, "features", [outputs[name] for name in table.index])
+    table["share"] = table["microseconds"] / table["microseconds"].sum()
+    return table.sort_values("share", ascending=False).reset_index()
 
 
 def time_calls(

@@ -134,11 +134,8 @@ def _with_user_file(path: Path, shown_as: str) -> Catalog:
     operations, sources = user_operations(python) if python.is_file() else ({}, [])
 
     builder = _Builder(base.operations | operations)
-    builder.scope, builder.calls, builder.by_lower_case = (
-        base.scope,
-        dict(base.calls),
-        dict(base.by_lower_case),
-    )
+    builder.scope, builder.calls = base.scope, dict(base.calls)
+    builder.by_lower_case = dict(base.by_lower_case)
     builder.add(file, family=path.stem)
     own = builder.catalog.features
     _add_tag(own.values(), "sets", "all")

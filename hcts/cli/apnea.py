@@ -3,28 +3,37 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer, echo
 
-from hcts.cli.reading import READING, TABLE_TIMES, Inputs, _option, with_options
+from hcts.cli.options import (
+    READING,
+    TABLE_TIMES,
+    Inputs,
+    NamingAuthority,
+    OutputFolder,
+    Scheduler,
+    Workers,
+    optional,
+    with_options,
+)
 from hcts.errors import HctsError
 
 apnea = Typer(help="Detect apnea, model breathing, and estimate the risk.")
 
-Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write the results.")]
 File = Annotated[Path, Option("--output", "-o", metavar="FILE", help="The file to write.")]
 _WAVEFORMS = READING | {
-    "impedance": _option("NAME", "The chest impedance, if its name is unusual."),
-    "ecg": _option("NAMES", "The ECG leads, such as I,II. [default: up to three are found]"),
-    "beats": _option(
+    "impedance": optional("NAME", "The chest impedance, if its name is unusual."),
+    "ecg": optional("NAMES", "The ECG leads, such as I,II. [default: up to three are found]"),
+    "beats": optional(
         "FILE|SUFFIX", "Beats in place of the ECG's: a table of patient and time, or WFDB annotations."
     ),
-    "ventilation": _option("FILE", "A table of patient, start and end, which is never usable time."),
-    "rate": _option("HZ", "The rate of tables without times.", float),
-    "high_pass": _option("HZ", "The high-pass. [default: 0.4, or 0.2 under 30 breaths a minute]", float),
+    "ventilation": optional("FILE", "A table of patient, start and end, which is never usable time."),
+    "rate": optional("HZ", "The rate of tables without times.", float),
+    "high_pass": optional("HZ", "The high-pass. [default: 0.4, or 0.2 under 30 breaths a minute]", float),
 }
 _SHARED = {
-    "kind": _option(
+    "kind": optional(
         "KIND", "The events that count: ABD, apnea or BD. [default: the first that the signals show]"
     ),
-    "naming_authority": _option("NAAN", "The ARK naming authority of the output's identifier."),
+    "naming_authority": NamingAuthority,
 }
 
 
@@ -32,15 +41,15 @@ _SHARED = {
 @with_options(_SHARED, _WAVEFORMS, without=("source_period",))
 def detect(
     inputs: Inputs,
-    output: Folder,
+    output: OutputFolder,
     shortest: Annotated[str, Option(metavar="TIME", help="The shortest pause to list.")] = "10s",
     share_falls: Annotated[bool, Option(help="Whether one fall in HR or SpO2 may serve two apneas.")] = True,
     event_filter: Annotated[
         Path | None, Option("--filter", metavar="FILE", help="A filter from train-filter.")
     ] = None,
     chunk: Annotated[str, Option(metavar="TIME", help="How much a task reads at once.")] = "6h",
-    workers: Annotated[int | None, Option(metavar="N", help="The number of threads.")] = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A dask cluster to run on.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     **settings: Any,
 ) -> None:
     """Find apnea in chest impedance.
@@ -111,7 +120,7 @@ def train_filter(
 @with_options(_SHARED, TABLE_TIMES)
 def fit(
     events: Annotated[Path, Argument(metavar="EVENTS", help="The folder from detect, or a table of events.")],
-    output: Folder,
+    output: OutputFolder,
     usable: Annotated[
         Path | None, Option(metavar="FILE", help="With a table of events: the usable time.")
     ] = None,

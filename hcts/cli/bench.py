@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hcts.cli.catalog import CatalogFile, Features
-from hcts.cli.reading import READING, WINDOWING, with_options
+from hcts.cli.catalog import Features
+from hcts.cli.options import READING, WINDOWING, CatalogFile, with_options
 
 
 @with_options(READING, WINDOWING)

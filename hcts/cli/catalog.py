@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from hcts.cli.options import CatalogFile
+
 catalog = typer.Typer(help="List, explain and check the features.", rich_markup_mode=None)
 
 Features = Annotated[
@@ -12,11 +14,8 @@ Features = Annotated[
     typer.Option(
         "--features",
         metavar="NAMES",
-        help="Sets, names, keywords or patterns, with commas between; -NAME takes away, cost<2ms sets a budget.",
+        help="Sets, names, keywords or patterns, with commas; -NAME takes away, cost<2ms sets a budget.",
     ),
-]
-CatalogFile = Annotated[
-    Path | None, typer.Option("--catalog", metavar="FILE", help="A YAML file that adds your own operations.")
 ]
 
 

@@ -1,12 +1,13 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from hcts.cli.options import NamingAuthority, OutputFolder, Scheduler, Workers
+
 
 def cluster(
     source: Annotated[str, Argument(metavar="STORE", help="A feature store, or any table of features.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write the report.")],
+    output: OutputFolder,
     k: Annotated[int, Option("-k", help="The number of clusters.")] = 20,
     features: Annotated[str | None, Option(help="Sets, names, keywords or globs.  [default: all]")] = None,
     sample: Annotated[str | None, Option(metavar="daily", help="Use one window per patient and day.")] = None,
@@ -15,11 +16,9 @@ def cluster(
     bins: Annotated[int, Option(help="The number of equiprobable bins.")] = 10,
     repeats: Annotated[int, Option(help="Other samples to cluster, to judge stability; 0 for none.")] = 3,
     seed: Annotated[int, Option(help="The seed of all samples.")] = 0,
-    workers: Annotated[int | None, Option(help="The number of threads.  [default: all cores]")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A dask cluster for the distances.")
-    ] = None,
-    naming_authority: Annotated[str | None, Option(metavar="NAAN", help="Makes identifiers ARKs.")] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    naming_authority: NamingAuthority = None,
 ) -> None:
     """Group features by mutual information, and print the medoids.
 

@@ -2,14 +2,13 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from hcts.cli.options import StoredFeatures
+
 
 def export(
     store: Annotated[str, Argument(metavar="STORE", help="A feature store.")],
     output: Annotated[str, Option("-o", "--output", metavar="FILE", help="A .csv or .parquet file.")],
-    features: Annotated[
-        list[str] | None,
-        Option(metavar="NAMES", help="Sets, names, columns, keywords or globs. [default: all]"),
-    ] = None,
+    features: StoredFeatures = None,
 ) -> None:
     """Write a store, or some of its features, as one file.
 

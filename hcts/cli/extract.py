@@ -2,7 +2,16 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
-from hcts.cli.reading import READING, WINDOWING, Inputs, with_options
+from hcts.cli.options import (
+    READING,
+    WINDOWING,
+    CatalogFile,
+    Inputs,
+    NamingAuthority,
+    Scheduler,
+    Workers,
+    with_options,
+)
 from hcts.errors import HctsError
 from hcts.wording import first_of
 
@@ -18,14 +27,10 @@ def extract(
         list[str] | None,
         Option(metavar="NAMES", help="Sets, names, keywords or globs. [default: nicu, or the store's own]"),
     ] = None,
-    catalog: Annotated[str | None, Option(metavar="FILE", help="A YAML file of your own operations.")] = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Threads. [default: one for each core]")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the dask cluster of this scheduler.")
-    ] = None,
-    naming_authority: Annotated[
-        str | None, Option(metavar="NAAN", help="Give the RO-Crate ARK identifiers under this number.")
-    ] = None,
+    catalog: CatalogFile = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    naming_authority: NamingAuthority = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Show windows, features, time and disk space; write nothing.")
     ] = False,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hcts.cli.reading import READING, WINDOWING, Inputs, with_options
+from hcts.cli.options import READING, WINDOWING, Inputs, with_options
 from hcts.errors import HctsError
 
 

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
-from hcts.cli.reading import with_options
-from hcts.cli.screening_options import COHORT, EVENT_COLUMNS, PROCEDURE, Output, Source
+from hcts.cli.options import OutputFolder, with_options
+from hcts.cli.screening_options import COHORT, EVENT_COLUMNS, PROCEDURE, Source
 
 
 @with_options(COHORT, PROCEDURE, EVENT_COLUMNS, without=("sample",))
@@ -12,7 +12,7 @@ def mortality(
     outcomes: Annotated[
         str, Option(metavar="FILE", help="A table of patient and time of death, empty for survivors.")
     ],
-    output: Output,
+    output: OutputFolder,
     horizon: Annotated[str, Option(metavar="TIME", help="How far ahead to predict.")] = "7d",
     **options: Any,
 ) -> None:

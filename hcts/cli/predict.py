@@ -3,7 +3,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from hcts.cli.reading import READING, WINDOWING, with_options
+from hcts.cli.options import READING, WINDOWING, CatalogFile, Workers, with_options
 
 
 @with_options(READING, WINDOWING)
@@ -16,10 +16,8 @@ def predict(
         Path, Option("--output", "-o", metavar="FILE", help="The .csv or .parquet file to write.")
     ],
     patients: Annotated[str | None, Option(metavar="FILE", help="A table of the model's covariates.")] = None,
-    catalog: Annotated[
-        Path | None, Option(metavar="FILE", help="Your catalog, if the model uses it.")
-    ] = None,
-    workers: Annotated[int | None, Option(metavar="N", help="The number of threads.")] = None,
+    catalog: CatalogFile = None,
+    workers: Workers = None,
     **settings: Any,
 ) -> None:
     """Score recordings with a saved model.

@@ -2,13 +2,12 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from hcts.cli.options import StoredFeatures
+
 
 def quality(
     store: Annotated[str, Argument(metavar="STORE", help="A feature store.")],
-    features: Annotated[
-        list[str] | None,
-        Option(metavar="NAMES", help="Sets, names, columns, keywords or globs. [default: all]"),
-    ] = None,
+    features: StoredFeatures = None,
     top: Annotated[int, Option(metavar="N", min=1, help="How many features and patients to list.")] = 15,
     output: Annotated[
         str | None,

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from typer import Option, echo
 
-from hcts.cli.reading import with_options
-from hcts.cli.screening_options import COHORT, EVENT_COLUMNS, INTERVAL_COLUMNS, PROCEDURE, Output, Source
+from hcts.cli.options import OutputFolder, with_options
+from hcts.cli.screening_options import COHORT, EVENT_COLUMNS, INTERVAL_COLUMNS, PROCEDURE, Source
 
 
 @with_options(COHORT, PROCEDURE, EVENT_COLUMNS, INTERVAL_COLUMNS)
@@ -12,7 +12,7 @@ def screen(
     outcomes: Annotated[
         str, Option(metavar="FILE", help="A table of patient and: time; or label; or start, end and label.")
     ],
-    output: Output,
+    output: OutputFolder,
     horizon: Annotated[
         str | None, Option(metavar="TIME", help="For event times: how far ahead to predict.")
     ] = None,

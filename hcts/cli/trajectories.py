@@ -1,15 +1,14 @@
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from hcts.cli.reading import READING, TABLE_TIMES, with_options
+from hcts.cli.options import READING, TABLE_TIMES, NamingAuthority, OutputFolder, with_options
 
 
 @with_options({name: READING[name] for name in ("patient_column", "time_column")}, TABLE_TIMES)
 def trajectories(
     scores: Annotated[str, Argument(metavar="SCORES", help="A table of patient, time and score.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to write the report.")],
+    output: OutputFolder,
     events: Annotated[
         str | None, Option(metavar="FILE", help="Patient and time of each event.  [default: the first score]")
     ] = None,
@@ -26,7 +25,7 @@ def trajectories(
     equal_counts: Annotated[int | None, Option(metavar="N", help="Use N states of equal counts.")] = None,
     resamples: Annotated[int, Option(help="Resamples and permutations of patients.")] = 1000,
     seed: Annotated[int, Option(help="Their seed.")] = 0,
-    naming_authority: Annotated[str | None, Option(metavar="NAAN", help="Makes identifiers ARKs.")] = None,
+    naming_authority: NamingAuthority = None,
     score_column: Annotated[str | None, Option(metavar="NAME", help="The column of scores.")] = None,
     admission_column: Annotated[str | None, Option(metavar="NAME", help="The column of admissions.")] = None,
     **settings: Any,

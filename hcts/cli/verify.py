@@ -2,6 +2,7 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
+from hcts.cli.options import CatalogFile, Workers
 from hcts.errors import HctsError
 
 
@@ -14,10 +15,8 @@ def verify(
     ] = None,
     windows: Annotated[int, Option(metavar="N", min=0, help="How many windows to compute again.")] = 32,
     seed: Annotated[int, Option(metavar="N", min=0, help="The seed that chooses them.")] = 0,
-    catalog: Annotated[
-        str | None, Option(metavar="FILE", help="The YAML file of your own operations.")
-    ] = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Threads. [default: one for each core]")] = None,
+    catalog: CatalogFile = None,
+    workers: Workers = None,
 ) -> None:
     """Check a result's hashes, and recompute a sample of a store.
 

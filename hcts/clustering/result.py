@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,7 @@ class Clustering:
     preview: pd.DataFrame
     rows: int
     sample: str
-    settings: dict[str, object]
+    settings: dict[str, Any]
     simulated: bool
 
     @property
@@ -62,7 +62,7 @@ class Clustering:
                 f"With only {self.rows:,} rows, unrelated features look related by chance; "
                 "about 1,000 are needed for trustworthy distances."
             )
-        if len(self.clusters) < self.settings["k"]:  # type: ignore[operator]
+        if len(self.clusters) < self.settings["k"]:
             found.append(
                 f"Of {self.settings['k']} clusters asked for, only {len(self.clusters)} could be formed."
             )

@@ -116,9 +116,7 @@ class FeatureTable:
     @cached_property
     def days(self) -> np.ndarray | None:
         """A number for each row's patient-day, or None if the rows have no patient or time."""
-        if not {"patient", "start"} <= set(self.keys) or self.keys[["patient", "start"]].isna().any(
-            axis=None
-        ):
+        if self.keys.reindex(columns=["patient", "start"]).isna().any(axis=None):
             return None
         day = self._elapsed // DAY
         return self.keys.groupby(["patient", day], observed=True).ngroup().to_numpy()

@@ -99,8 +99,8 @@ def _rows_of(kept: Sequence[Segment], segments: Sequence[Segment]) -> slice | np
 
 def _copy(old: PartFile, kept: list[Segment], calculator: Calculator, block: Block) -> list[str]:
     """Copy the `kept` rows of the columns whose definition stands, and return the other columns."""
-    for name in old.altered_files():
-        raise old.damaged(name)
+    if altered := old.altered_files():
+        raise old.damaged(altered[0])
     old_columns = read_columns(old.folder, old.written.schema)
     old_positions = {(column.name, column.definition): place for place, column in enumerate(old_columns)}
     source, target = _rows_of(kept, old.written.segments), _rows_of(kept, block.segments)

@@ -1,11 +1,13 @@
 """What a run would do and cost, found without writing anything."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 from hcts.catalog import CatalogFile, Selection, load_catalog
+from hcts.durations import DAY, HOUR, MINUTE
 from hcts.extraction.building import compute_block
 from hcts.extraction.calculator import Calculator
 from hcts.extraction.reading import Readings, windows_in
@@ -57,11 +59,11 @@ class Estimate:
         return f"<table>{''.join(rows)}</table>"
 
 
-_TIME_UNITS = {"s": 1, "min": 60, "h": 3600, "days": 86400}
+_TIME_UNITS = {"s": 1, "min": MINUTE, "h": HOUR, "days": DAY}
 _SIZE_UNITS = {"kB": 10**3, "MB": 10**6, "GB": 10**9, "TB": 10**12}
 
 
-def _rounded(amount: float, units: dict[str, int]) -> str:
+def _rounded(amount: float, units: Mapping[str, float]) -> str:
     unit = [name for name, size in units.items() if amount >= 2 * size or size == min(units.values())][-1]
     return f"{float(f'{amount / units[unit]:.2g}'):g} {unit}"
 

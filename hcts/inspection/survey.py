@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hcts.durations import DAY, HOUR, MINUTE
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
 from hcts.readers import Clock, Cohort, Inputs, PatientSource, ReadOptions, Recording, find_patients
@@ -71,7 +72,7 @@ class Inspection:
 
 
 def _format_length(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+    for unit, size in (("d", DAY), ("h", HOUR), ("min", MINUTE)):
         if seconds >= size:
             return f"{round(seconds / size, 1):g}{unit}"
     return "-" if np.isnan(seconds) else f"{seconds:.3g}s"

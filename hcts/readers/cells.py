@@ -9,25 +9,9 @@ import pyarrow.compute as pc
 from hcts.errors import HctsError
 
 MISSING_WORDS = (
-    *(
-        "",
-        "NA",
-        "N/A",
-        "n/a",
-        "na",
-        "NaN",
-        "nan",
-        "NAN",
-        "NaT",
-        "<NA>",
-        "#N/A",
-        "#NV",
-        "NULL",
-        "null",
-        "None",
-    ),
-    *("none", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "\\N"),
-    *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
+    *("", "NA", "N/A", "n/a", "na", "NaN", "nan", "NAN", "NaT", "<NA>", "NULL", "null", "None", "none"),
+    *("-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "?", "\\N"),
+    *("#N/A", "#NV", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"

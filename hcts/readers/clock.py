@@ -59,6 +59,13 @@ class Clock(StrEnum):
         seconds = np.asarray(seconds, np.float64)
         return seconds if self is Clock.SECONDS else self.from_microseconds(to_microseconds(seconds))
 
+    def to_column(self, seconds: Any) -> Any:
+        """`to_times` as a column for pandas, which says so if it is in UTC."""
+        import pandas as pd
+
+        times = pd.Index(self.to_times(seconds))
+        return times.tz_localize("UTC") if self is Clock.UTC else times
+
 
 def to_microseconds(numbers: np.ndarray, unit: float = SECOND) -> np.ndarray:
     """Whole microseconds from counts of `unit` microseconds; `NO_TIME` for NaN and absurd values."""

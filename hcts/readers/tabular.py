@@ -154,13 +154,9 @@ class TableReader(Reader):
         if len(unnamed := [name for name in columns if self.table.holds_times(name)]) == 1:
             return unnamed
         if self.options.source_period is None or unnamed:
+            other = "" if unnamed else ", or give the time between its rows with --period or --source-period"
             raise HctsError(
-                f"it has no time column among {listing(columns)}; name one with --time-column"
-                + (
-                    "."
-                    if unnamed
-                    else ", or give the time between its rows with --period or --source-period."
-                )
+                f"it has no time column among {listing(columns)}; name one with --time-column{other}."
             )
         return []
 

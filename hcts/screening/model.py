@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import expit
 
 from hcts.errors import HctsError
+from hcts.model_files import model_in, read_model, refusing_damage, write_model
 from hcts.screening.covariates import Coding, encode
-from hcts.screening.model_file import read_model, write_model
 from hcts.screening.preparation import Preparation
 from hcts.wording import listing
 
@@ -73,20 +73,15 @@ class Model:
 
 def load_model(path: str | Path) -> Model:
     """The model in a JSON file, or in the folder that `screen` or `mortality` wrote."""
-    path = Path(path) / "model.json" if Path(path).is_dir() else path
+    path = model_in(path)
     fields = read_model(path, _KIND)
-    try:
-        parts = {
-            name: Preparation.from_json(fields[name])
-            for name in ("feature_preparation", "covariate_preparation")
-        }
-        fields |= parts | {
-            "terms": pd.DataFrame(fields["terms"], columns=["term", "coefficient", "standard_error", "p"])
-        }
+    with refusing_damage(path):
+        for name in ("feature_preparation", "covariate_preparation"):
+            fields[name] = Preparation.from_json(fields[name])
+        fields["terms"] = pd.DataFrame(
+            fields["terms"], columns=["term", "coefficient", "standard_error", "p"]
+        )
         model = Model(**{name: fields[name] for name in Model.__dataclass_fields__})
-        trial = model.risk(pd.DataFrame(np.nan, [0], [*model.features, *model.covariates]))
-    except (KeyError, TypeError, ValueError, AttributeError):
-        trial = np.array(np.nan)
-    if np.isnan(trial).any():
-        raise HctsError(f"{path} is damaged: its parts are missing or do not fit together.")
+        if np.isnan(model.risk(pd.DataFrame(np.nan, [0], [*model.features, *model.covariates]))).any():
+            raise ValueError("it gives no risk")
     return model

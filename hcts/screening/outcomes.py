@@ -14,14 +14,11 @@ from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError
 from hcts.readers import Clock
 from hcts.screening.labels import UNLABELLED, Labels, followup_ends, label_events, label_intervals
-from hcts.tables import TableSource, find_column, match_ids, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, match_ids, parse_times, read_table, table_name, truth_values
 from hcts.wording import listing, spell_duration
 
 Kind = Literal["events", "patients", "intervals"]
 
-_TRUTHS = dict.fromkeys(["1", "true", "yes", "y", "t"], 1.0) | dict.fromkeys(
-    ["0", "false", "no", "n", "f"], 0.0
-)
 _COMPARISON = re.compile(r"\s*([<>]=?)\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*")
 _OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
@@ -219,7 +216,7 @@ def binary_labels(column: pd.Series, positive: str | None = None) -> pd.Series:
         if not labels.any():
             raise HctsError(f"{where} holds {listing(text.unique(), 6)}, and never {positive}.")
     else:
-        labels = text.map(_TRUTHS)
+        labels = truth_values(text)
         if labels.isna().any():
             raise HctsError(
                 f"{where} holds {listing(text.unique(), 6)} instead of 0 and 1; "

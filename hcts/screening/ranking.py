@@ -157,9 +157,8 @@ def _rank_task(features: np.ndarray, design: _Design) -> tuple[pd.DataFrame, np.
     merit = np.nan_to_num(np.abs(found["aucs"] - 0.5) * (1 - missing**2))
 
     counts = found["sums"][:, 0]
-    too_few = (counts.sum(axis=(1, 2)) < len(design.y) / 2) | (np.count_nonzero(counts, axis=2) < 2).any(
-        axis=1
-    )
+    lacks_a_label = (np.count_nonzero(counts, axis=2) < 2).any(axis=1)
+    too_few = lacks_a_label | (counts.sum(axis=(1, 2)) < len(design.y) / 2)
     reason = np.select([too_few, found["squares"] == 0], ["too often missing", "constant"], "")
     ranked = reason == ""
     found = {name: values[ranked] for name, values in found.items()}

@@ -147,6 +147,7 @@ class Screening:
             "standard_error": fit.standard_errors,
             "p": fit.p_values,
         }
+        span = {end: self.settings[end] for end in ("first", "last")}
         return Model(
             outcome=self.outcome,
             features=features,
@@ -157,9 +158,7 @@ class Screening:
             covariate_preparation=fitted.covariates,
             extraction=extraction_of(store) if store else None,
             definitions={name: store.describe(name).definition for name in features} if store else {},
-            patient_span={end: self.settings[end] for end in ("first", "last")}
-            if cohort.per_patient
-            else None,
+            patient_span=span if cohort.per_patient else None,
         )
 
     @property

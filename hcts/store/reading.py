@@ -253,8 +253,8 @@ class Store:
         if columns is None:
             return known
         names = list(dict.fromkeys([columns] if isinstance(columns, str) else columns))
-        for name in sorted(set(names).difference(known)):
-            raise self._unknown(name, known)
+        if unknown := set(names).difference(known):
+            raise self._unknown(min(unknown), known)
         return names
 
     def _find(self, files: list[PartFile], rows: np.ndarray) -> Iterator[tuple[PartFile, Any, Any]]:

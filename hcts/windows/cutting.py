@@ -143,13 +143,9 @@ class Windows:
         self.counts["sparse windows"] += len(numbers) - len(kept)
         self.counts["empty windows"] += int(np.ptp(numbers)) + 1 - len(numbers) if len(numbers) else 0
         if self.windowing.sample == "daily" and len(kept):
-            self.counts["unsampled windows"] += len(kept)
-            kept = kept[
-                one_a_day(
-                    self.patient, kept * self._step, usable_signals[usable_signals > 0], self.windowing.seed
-                )
-            ]
-            self.counts["unsampled windows"] -= len(kept)
+            starts, signals = kept * self._step, usable_signals[usable_signals > 0]
+            kept = kept[one_a_day(self.patient, starts, signals, self.windowing.seed)]
+            self.counts["unsampled windows"] += len(starts) - len(kept)
         self.counts["windows"] += len(kept)
         self.counts["patients without windows"] += not len(kept)
         return kept

@@ -1,0 +1,102 @@
+"""The arguments and options that several commands share."""
+
+import inspect
+from collections.abc import Callable, Collection
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT", help="Recordings: files, folders, globs or URLs.", show_default=False),
+]
+
+
+OutputFolder = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write the results.")
+]
+StoredFeatures = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAMES", help="Sets, names, columns, keywords or globs. [default: all]"),
+]
+CatalogFile = Annotated[
+    Path | None, typer.Option("--catalog", metavar="FILE", help="A YAML file that adds your own operations.")
+]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="The number of threads. [default: one for each core]")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Do the heavy work on this dask cluster.")
+]
+NamingAuthority = Annotated[
+    str | None, typer.Option(metavar="NAAN", help="Give the provenance ARK identifiers under this number.")
+]
+
+
+def optional(metavar: str, description: str, kind: type = str) -> Any:
+    """The annotation of an option that is None unless it is given, so that the Python default applies."""
+    return Annotated[kind | None, typer.Option(metavar=metavar, help=description, show_default=False)]
+
+
+TABLE_TIMES = {
+    "time_unit": optional(
+        "UNIT", "What numeric times count: ns, us, ms, s, min, h, d, spreadsheet or datenum."
+    ),
+    "timezone": optional("ZONE", "The zone of timestamps that name none, such as America/New_York."),
+    "date_order": optional("ORDER", "dmy, mdy or ymd, for dates such as 01/02/2024."),
+}
+READING = {
+    "signals": optional(
+        "NAMES", "Signals such as HR,SpO2,PR; 'SpO2=Sat 2' picks a column. [default: HR,SpO2]"
+    ),
+    "patient_column": optional("NAME", "The column of patient ids."),
+    "patient_pattern": optional("REGEX", r"Takes the patient from a file's name, such as 'NICU_(\d+)'."),
+    "time_column": optional("NAME", "The column of times."),
+    **TABLE_TIMES,
+    "source_period": optional("TIME", "The time between rows of files without times. [default: --period]"),
+    "encoding": optional("NAME", "The encoding of text files. [default: utf-8]"),
+    "beats": optional("SUFFIX", "Derive HR from these WFDB beat annotations, such as qrs or atr."),
+}
+WINDOWING = {
+    "window": optional("TIME", "The length of a window. [default: 10min]"),
+    "step": optional("TIME", "The time between the starts of windows. [default: --window]"),
+    "period": optional("TIME", "The time between slots of the grid. [default: 2s]"),
+    "origin": optional(
+        "TIME", "Shifts the grid, the windows and the days from the clock's zero. [default: 0s]"
+    ),
+    "sample": optional("daily", "Keep one random window for each patient and day."),
+    "seed": optional("N", "The seed of the daily sample. [default: 0]", int),
+}
+
+
+def with_options(*groups: dict[str, Any], without: Collection[str] = ()) -> Callable[[Callable], Callable]:
+    """Decorator: add these options to a command. Its `**settings` receive those that the user gives."""
+
+    def decorate(command: Callable) -> Callable:
+        signature = inspect.signature(command, eval_str=True)
+        own = [
+            parameter
+            for parameter in signature.parameters.values()
+            if parameter.kind != parameter.VAR_KEYWORD
+        ]
+        added = {
+            name: inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for group in groups
+            for name, annotation in group.items()
+            if name not in without and name not in signature.parameters
+        }
+
+        @wraps(command)
+        def run(**arguments: Any) -> Any:
+            return command(
+                **{name: value for name, value in arguments.items() if value is not None or name not in added}
+            )
+
+        parameters = [*own, *added.values()]
+        run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate

@@ -1,0 +1,50 @@
+"""Models as JSON files that say what kind they are, and in which version of the format."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from hcts import __version__
+from hcts.errors import HctsError
+
+FORMAT_VERSION = 1
+
+
+def write_model(path: str | Path, kind: str, fields: dict[str, Any]) -> None:
+    header = {"format": f"hcts {kind} model", "format_version": FORMAT_VERSION, "hcts_version": __version__}
+    Path(path).write_text(json.dumps(header | fields, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+
+
+def read_model(path: str | Path, kind: str) -> dict[str, Any]:
+    """The fields of a model of this `kind`. Any other file, and a newer format, is refused."""
+    try:
+        fields = json.loads(Path(path).read_bytes())
+    except FileNotFoundError:
+        raise HctsError(f"{path} does not exist.") from None
+    except ValueError:
+        raise HctsError(f"{path} is not a model: it is not valid JSON.") from None
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise HctsError(
+            f"{path} has model format version {version}, "
+            f"but this hcts reads up to {FORMAT_VERSION}; upgrade hcts."
+        )
+    if not isinstance(version, int) or fields.get("format") != f"hcts {kind} model":
+        raise HctsError(f"{path} is not a {kind} model written by hcts.")
+    return fields
+
+
+@contextmanager
+def refusing_damage(path: str | Path) -> Iterator[None]:
+    """Turn whatever goes wrong in building a model from its fields into a sentence about its file."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, EOFError) as error:
+        raise HctsError(f"{path} is damaged: its parts are missing or do not fit together.") from error
+
+
+def model_in(path: str | Path) -> str | Path:
+    """The `model.json` of a folder of results, or else `path` itself."""
+    return Path(path) / "model.json" if Path(path).is_dir() else path
