@@ -14,6 +14,10 @@ def demo(directory: str | Path = "hcts-demo", *, features: str = "nicu") -> Scre
 
     Writes `cohort` and `store` into `directory`, and beside them the files of `screen`, which clusters
     the features on its way. `report.html` is the one to open.
+
+    Args:
+        directory: Where to write everything.
+        features: The features to compute.
     """
     folder = Path(directory)
     if (folder / "report.html").exists() and not (folder / "cohort").exists():

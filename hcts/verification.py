@@ -64,9 +64,15 @@ def verify(
     catalog: Any = None,
     workers: int | None = None,
 ) -> Verification:
-    """Check the hashes of a store or another output folder, and compute some of a store's `windows` again.
+    """Check the hashes of a result and, for a store, compute some of its values again.
 
-    A store's recordings are sought where they were, unless `inputs` says where they are now.
+    Args:
+        folder: A store, or the output folder of another command.
+        inputs: A store's recordings, if they are no longer where they were.
+        windows: How many windows to compute again.
+        seed: The seed that chooses them.
+        catalog: A YAML file of your own operations.
+        workers: The number of threads; by default, one for each core.
     """
     place, result = folder.folder if isinstance(folder, Store) else Folder(folder), Verification()
     if place.exists(MANIFEST):

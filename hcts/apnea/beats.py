@@ -19,7 +19,13 @@ _NEIGHBOURS = 15
 
 
 def find_beats(ecg: np.ndarray, rate: float, start: float = 0.0) -> np.ndarray:
-    """Beat times in seconds, for an ECG that begins at `start`. Gaps, flat lines and noise give none."""
+    """The times of the heartbeats in seconds. Gaps, flat lines and noise give none.
+
+    Args:
+        ecg: The samples of one lead, with NaN in gaps.
+        rate: Their rate in hertz, at least 100.
+        start: The time of the first.
+    """
     if rate < LOWEST_ECG_RATE:
         raise HctsError(
             f"An ECG at {rate:g} Hz is too slow to find beats in; it needs {LOWEST_ECG_RATE:g} Hz."

@@ -113,9 +113,13 @@ def only_patient(timelines: dict[str, Timeline], patient: str | None) -> dict[st
 def read_events(
     events: EventLog | TableSource, usable: TableSource | None = None, **time_options: Any
 ) -> EventLog:
-    """The output folder of `detect`, or tables of your own.
+    """Read the output of `detect`, or tables of your own.
 
-    Your own need only `patient`, `start` and `end`. Events then count as ABD, lasting from start to end.
+    Args:
+        events: A folder of `detect`, or a table of `patient`, `start` and `end`. Without the columns `kind`
+            and `duration`, its events count as ABD and last from start to end.
+        usable: With a table of events, the like table of the time in which they could be seen.
+        **time_options: `time_unit`, `timezone` and `date_order`, for tables whose times need them.
     """
     if isinstance(events, EventLog):
         return events

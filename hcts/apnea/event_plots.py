@@ -37,9 +37,15 @@ def plot_event(
     high_pass: float | None = None,
     **reading: Any,
 ) -> Figure:
-    """Heart rate, ECG, impedance, SpO2 and apnea probability around a `time`, such as an event's start.
+    """Draw heart rate, ECG, impedance, SpO2 and apnea probability around an event.
 
-    `patient` is needed if the inputs hold several, and `reading` takes the options of `open_sources`.
+    Args:
+        inputs: Recordings, as for `detect`.
+        time: The time to show, such as an event's start.
+        patient: The patient, if the inputs hold several.
+        span: How much to show, of which a quarter lies before `time`.
+        high_pass: In hertz, as for `detect`.
+        **reading: The options of `open_sources`.
     """
     with open_sources(inputs, **reading) as (sources, _):
         known = {source.patient: source for source in sources}
@@ -108,7 +114,10 @@ def _draw_traces(
 def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind: str | None = None) -> Figure:
     """Events in each half hour since a patient's usable time began; grey where under half of it is usable.
 
-    Without a `patient`, the 40 with most events get a row each, numbered and not named.
+    Args:
+        events: The result or folder of `detect`.
+        patient: The one to draw. By default the 40 with most events get a row each, numbered and not named.
+        kind: `ABD`, `apnea` or `BD`. By default the first that the signals show.
     """
     timelines = only_patient(read_events(events).timelines(kind), patient)
     rows = [timeline for timeline in timelines.values() if len(timeline.usable)]

@@ -46,7 +46,13 @@ def load_filter(source: EventFilter | str | Path) -> EventFilter:
 
 
 def train_filter(events: TableSource, output: str | Path | None = None, *, seed: int = 0) -> EventFilter:
-    """Train on the `events.csv` of `detect`, with a column `label` added: 1 true, 0 false, empty unjudged."""
+    """Train a filter for false events on events that you have judged.
+
+    Args:
+        events: The `events.csv` of `detect` with a column `label` added: 1 true, 0 false, empty unjudged.
+        output: A JSON file for the filter, which `detect` takes as `event_filter`.
+        seed: The seed of the folds that set its threshold.
+    """
     table, name = read_table(events), table_name(events)
     roles = ("patient", "label", "mean_probability", "band_power")
     table = table[[find_column(table, role) for role in roles]].set_axis(roles, axis=1).dropna()

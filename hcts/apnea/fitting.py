@@ -36,7 +36,17 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, repr=False)
 class BreathingFit:
-    """The result of `fit`. `terms` compares mixtures of gaps by their number of terms."""
+    """The result of `fit`.
+
+    Attributes:
+        overall: The model of all the usable time, with its table of estimates and intervals.
+        by_age: The same for each week of post-menstrual age that has usable time.
+        discharge: The same for the days before going home, if any are known.
+        terms: Mixtures of gaps, compared by their number of terms.
+        infants_by_age: How many infants have usable time in each week, by outcome.
+        settings: The settings of the run.
+        simulated: Whether the events were simulated.
+    """
 
     overall: Estimate
     by_age: dict[int, Estimate]
@@ -63,6 +73,7 @@ class BreathingFit:
         return pd.concat(tables, names=["period"]).reset_index("period").reset_index(drop=True)
 
     def report(self) -> "Report":
+        """The report, which shows in a notebook and has `write(path)`."""
         from hcts.apnea.model_report import fit_report
 
         return fit_report(self)

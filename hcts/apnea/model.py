@@ -22,6 +22,15 @@ class BreathingModel:
     Unless `full_rates` gives every transition, the model is a star: A leads to Bi with the weight of
     term i of `gaps`, and Bi only back to A, after that term's time constant. The star has just as
     many numbers as events can determine. Times are seconds, and rates are per second.
+
+    Attributes:
+        gaps: The distribution of the time between events.
+        mean_duration: The mean length of an event.
+        shortest_duration: The least length at which an event counts.
+        full_rates: The rate matrix, if every transition was fitted.
+        kind: The events that it describes: `ABD`, `apnea` or `BD`.
+        simulated: Whether it was fitted to simulated events.
+        resamples: Events per day and mean duration in each resample, from which risks get their intervals.
     """
 
     gaps: GapMixture
@@ -29,8 +38,7 @@ class BreathingModel:
     shortest_duration: float = SHORTEST_EVENT
     full_rates: np.ndarray | None = None
     kind: str = "ABD"
-    simulated: bool = False  # whether it was fitted to simulated events
-    # Events per day and mean duration in each resample, from which risks get their intervals.
+    simulated: bool = False
     resamples: np.ndarray = field(default_factory=lambda: np.empty((0, 2)), repr=False)
 
     def __post_init__(self) -> None:
@@ -39,6 +47,7 @@ class BreathingModel:
 
     @property
     def states(self) -> list[str]:
+        """The names of the states, in the order of the matrices."""
         return [*(f"B{number + 1}" for number in range(len(self.gaps.weights))), "A"]
 
     @cached_property
@@ -62,6 +71,7 @@ class BreathingModel:
 
     @property
     def dwell_times(self) -> np.ndarray:
+        """The mean length of a stay in each state."""
         return -1 / self.rates.diagonal()
 
     @property
@@ -71,6 +81,7 @@ class BreathingModel:
 
     @property
     def events_per_day(self) -> float:
+        """The long-run rate of apneas."""
         return float(self.burden / self.dwell_times[-1])
 
     def corrected_rates(self) -> np.ndarray:
@@ -97,6 +108,7 @@ class BreathingModel:
         return _with_diagonal(rates)
 
     def save(self, path: str | Path) -> None:
+        """Write the model as JSON, for `load_model` and `risk`."""
         fields = {
             "events": self.kind,
             "simulated": self.simulated,
@@ -119,7 +131,7 @@ class BreathingModel:
 
 
 def load_model(model: BreathingModel | str | Path) -> BreathingModel:
-    """A model from the JSON file that `fit` wrote, or by the name `published`."""
+    """The `model` in a JSON file or folder that `fit` wrote, or the paper's by the name `published`."""
     if isinstance(model, BreathingModel):
         return model
     if str(model) == "published":

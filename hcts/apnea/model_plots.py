@@ -136,7 +136,7 @@ def plot_trends(by_age: Mapping[int, Estimate]) -> Figure:
 
 
 def plot_risk(model: BreathingModel | str | Path, **options: Any) -> Figure:
-    """The chance of at least one long event, over days and duration. `options` are those of `risk`."""
+    """The chance of at least one long event, over days and duration. The arguments are those of `risk`."""
     model = load_model(model)
     days, durations = np.geomspace(1, 365, 60), np.linspace(model.shortest_duration, 240, 60)
     chance = risk(model, days, durations, **options)["risk"].to_numpy().reshape(60, 60).T.clip(1e-6)

@@ -38,7 +38,14 @@ def trace_breathing(
     high_pass: float = INFANT_HIGH_PASS,
     excluded: Intervals = NO_INTERVALS,
 ) -> Trace:
-    """The apnea probability of a piece of impedance, given the beat times of each ECG lead."""
+    """The apnea probability of a piece of impedance. The result's `pauses()` lists the events.
+
+    Args:
+        impedance: The chest impedance.
+        beats: The beat times of each ECG lead, by which the cardiac artifact is removed.
+        high_pass: The cutoff in hertz.
+        excluded: Rows of start and end, such as of ventilation, that are never usable.
+    """
     grid = on_grid(impedance)
     per_step, reach = round(grid.rate * STEP), round(WINDOW / 2 / STEP)
     probability = np.full(len(grid.values) // per_step, np.nan)

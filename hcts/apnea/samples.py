@@ -7,7 +7,7 @@ import numpy as np
 
 
 class Samples(NamedTuple):
-    """Evenly spaced values, with NaN where they are missing."""
+    """Evenly spaced `values`, NaN where missing, at `rate` hertz from `start` seconds."""
 
     values: np.ndarray
     rate: float

@@ -43,6 +43,10 @@ def check_catalog(catalog: CatalogFile = None, features: Selection = None) -> Ch
     """Validate a catalog, and try features on awkward windows: by default, those that `catalog` adds.
 
     A mistake in the catalog itself raises `HctsError`. With neither argument, nothing is compiled.
+
+    Args:
+        catalog: A YAML file of your own operations.
+        features: The features to try instead, which may be built-in ones.
     """
     loaded = load_catalog(catalog)
     tried = loaded.user_features if features is None else loaded.select(features)

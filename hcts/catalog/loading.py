@@ -25,7 +25,7 @@ _user_catalogs: dict[Path, Catalog] = {}
 
 
 def load_catalog(path: CatalogFile = None) -> Catalog:
-    """The built-in catalog, with the operations of a user's YAML file added if one is given."""
+    """The built-in catalog, with the operations of the YAML file at `path` added if one is given."""
     if isinstance(path, Catalog):
         return path
     if path is None:

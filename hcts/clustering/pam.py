@@ -14,11 +14,17 @@ _ROUNDING = 1e-6  # of the largest distance: the asymmetry that arithmetic in si
 
 @dataclass(frozen=True)
 class Partition:
-    """Items grouped around medoids."""
+    """Items grouped around medoids.
 
-    medoids: np.ndarray  # the items at the centres, in ascending order
-    labels: np.ndarray  # for each item, the position of its medoid in `medoids`
-    cost: float  # the sum of the distances from the items to their medoids
+    Attributes:
+        medoids: The items at the centres, in ascending order.
+        labels: For each item, the position of its medoid in `medoids`.
+        cost: The sum of the distances from the items to their medoids.
+    """
+
+    medoids: np.ndarray
+    labels: np.ndarray
+    cost: float
 
 
 def kmedoids(distance: ArrayLike, k: int, *, estimator: Any = None) -> Partition:

@@ -56,6 +56,7 @@ class Clustering:
 
     @property
     def warnings(self) -> list[str]:
+        """Sentences on what makes this result less trustworthy."""
         found = []
         if self.rows < 1000:
             found.append(
@@ -69,6 +70,7 @@ class Clustering:
         return found
 
     def report(self) -> "Report":
+        """The report, which shows in a notebook and has `write(path)`."""
         from hcts.clustering.reporting import build_report  # brings matplotlib
 
         return build_report(self)
@@ -95,7 +97,7 @@ class Clustering:
 
 
 def read_medoids(folder: str | Path) -> list[str]:
-    """The medoids in a folder that `cluster` wrote."""
+    """The medoids in a `folder` that `cluster` wrote."""
     if not (path := Path(folder) / _MEDOIDS).is_file():
         raise HctsError(f"{folder} has no {_MEDOIDS}, so it is not the output of `hcts cluster`.")
     return read_table(path, text=["medoid"])["medoid"].tolist()

@@ -19,6 +19,12 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
 
     `X` has the shape (n_windows, n_samples) or, to add the features of two signals to those of the first,
     (n_windows, 2, n_samples). Undefined features are NaN, so most models need an imputer after this step.
+
+    Args:
+        features: Sets, names, keywords or glob patterns. By default `nicu`, and those of `catalog`.
+        period: The time between samples.
+        catalog: A YAML file of your own operations.
+        workers: The number of threads; by default, one for each core.
     """
 
     def __init__(
@@ -52,6 +58,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
         return values
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """The name of each column that `transform` gives."""
         check_is_fitted(self)
         return np.array(self.feature_names_, dtype=object)
 

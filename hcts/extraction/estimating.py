@@ -78,7 +78,7 @@ def estimate(
     scheduler: Any = None,
     **settings: Any,
 ) -> Estimate:
-    """The dry run of `extract`: it reads the inputs, counts their windows, and times a few of them."""
+    """The dry run of `extract`, with its arguments: it reads the inputs, counts windows, and times a few."""
     folder, loaded = Folder(store), load_catalog(catalog)
     if found := existing_manifest(folder):
         forget_damaged_parts(folder, found)

@@ -38,8 +38,14 @@ def iter_features(
 ) -> Iterator[pd.DataFrame]:
     """For each patient with a usable window, the rows that `extract` would store.
 
-    Inputs that cannot be read are added to `failures` as sentences. Without that list they raise, but only
-    after every other patient has been yielded.
+    Args:
+        inputs: Recordings, as for `extract`.
+        features: Sets, names, keywords or glob patterns. By default `nicu`, and those of `catalog`.
+        catalog: A YAML file of your own operations.
+        workers: The number of threads; by default, one for each core.
+        failures: A list that gains a sentence for each input that cannot be read. Without it those raise, but
+            only after every other patient has been yielded.
+        **settings: How to read and cut, as for `extract`.
     """
     options, windowing = split_settings(**settings)
     loaded, counts = load_catalog(catalog), Counter[str]()
@@ -90,7 +96,16 @@ def recompute(
     workers: int | None = None,
     sources: Mapping[str, PatientSource] | None = None,
 ) -> pd.DataFrame:
-    """Any features of a store's `rows`, computed from its recorded inputs, or else from `sources`."""
+    """Compute any features for rows of a store, which need not hold them, without changing it.
+
+    Args:
+        store: A store, or its path or URL.
+        features: Sets, names, keywords or glob patterns. By default `nicu`, and those of `catalog`.
+        rows: Increasing row numbers or a mask; by default, all.
+        catalog: A YAML file of your own operations.
+        workers: The number of threads; by default, one for each core.
+        sources: Each patient's recordings, in place of those that the store recorded.
+    """
     store, loaded = open_store(store), load_catalog(catalog)
     calculator = Calculator(choose_columns(loaded, features, store.signals), store.signals, loaded)
     calculator.groups()

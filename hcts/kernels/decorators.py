@@ -266,5 +266,8 @@ def kernel(function: F, /) -> F: ...
 @overload
 def kernel(*, reorder: bool = ...) -> Callable[[F], F]: ...
 def kernel(function: Any = None, /, **options: Any) -> Any:
-    """Compile a helper, for Python or other compiled code to call. It is serial and releases the GIL."""
+    """Compile a helper, for Python or other compiled code to call. It is serial and releases the GIL.
+
+    `@kernel(reorder=True)` lets its sums vectorise, as for `operation`.
+    """
     return Kernel(function, **options) if function else lambda given: Kernel(given, **options)

@@ -57,6 +57,7 @@ class Model:
         )
 
     def save(self, path: str | Path) -> None:
+        """Write the model as JSON, for `load_model` and `predict`."""
         parts = {
             "terms": self.terms.to_dict("records"),
             "feature_preparation": self.feature_preparation.to_json(),
@@ -72,7 +73,7 @@ class Model:
 
 
 def load_model(path: str | Path) -> Model:
-    """The model in a JSON file, or in the folder that `screen` or `mortality` wrote."""
+    """The model at `path`: its JSON file, or the folder that `screen` or `mortality` wrote."""
     path = model_in(path)
     fields = read_model(path, _KIND)
     with refusing_damage(path):

@@ -80,6 +80,7 @@ class Screening:
         return self.aucs.auc(NUISANCE).value
 
     def title(self, key: str) -> str:
+        """What the report calls a model."""
         if key == BASELINE and self.settings["baseline"]:
             return "Baseline features alone"
         if key == NUISANCE and self.cohort.per_patient:
@@ -110,11 +111,13 @@ class Screening:
 
     @property
     def gains(self) -> dict[tuple[str, str], Estimate]:
+        """The gains in AUC of the selecting models over the simple ones, by the pair of their keys."""
         pairs = [(key, other) for key in (self.main, FEATURES) for other in (BASELINE, NUISANCE)]
         pairs += [(COMBINED, COVARIATES)]
         return {pair: self.aucs.gain(*pair) for pair in pairs if pair[1] in self.validation.models}
 
     def lift(self, key: str | None = None) -> Lift:
+        """What flagging as many rows as there are cases achieves, by default with the `main` model."""
         scored = self.predictions
         return lift(scored["label"], scored[key or self.main], weight=scored["weight"])
 
@@ -168,6 +171,7 @@ class Screening:
 
     @property
     def warnings(self) -> list[str]:
+        """Sentences on what makes this result less trustworthy."""
         return wording.warnings(self)
 
     @property
@@ -214,6 +218,7 @@ class Screening:
         }
 
     def report(self) -> "Report":
+        """The report, which shows in a notebook and has `write(path)`."""
         from hcts.screening.reporting import build_report  # brings matplotlib
 
         return build_report(self)

@@ -17,7 +17,13 @@ _VALUES_AT_ONCE = 20_000_000
 
 
 def export(store: Location | Store, output: Location, features: Names = None) -> None:
-    """Write the key and coverage columns and `features` (by default, all) as `.csv` or `.parquet`."""
+    """Write the key and coverage columns of a store, and its features, as one file.
+
+    Args:
+        store: A store, or its path or URL.
+        output: A `.csv` or `.parquet` file, outside the store.
+        features: Sets, names, columns, keywords or glob patterns; by default, all.
+    """
     store = open_store(store)
     folder, name = locate(output)
     write = {"csv": _write_csv, "parquet": _write_parquet}.get(name.rpartition(".")[2].lower())

@@ -82,7 +82,12 @@ class Quality:
 
 
 def quality(store: Location | Store, features: Names = None) -> Quality:
-    """Count the missing values of `features` (by default, all) for each feature and patient, by reason."""
+    """Count a store's missing values for each feature and patient, by reason.
+
+    Args:
+        store: A store, or its path or URL.
+        features: Sets, names, columns, keywords or glob patterns; by default, all.
+    """
     store = open_store(store)
     columns, patients = store.select(features), pd.Index(store.patients, name="patient")
     by_feature = np.zeros((len(columns), len(_REASONS)), np.int64)

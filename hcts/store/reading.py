@@ -33,7 +33,7 @@ def is_store(source: Any) -> bool:
 
 
 def open_store(store: "Location | Store") -> "Store":
-    """Open the feature store at a path or fsspec URL."""
+    """Open the feature store at the path or fsspec URL `store`. No values are read yet."""
     if isinstance(store, Store):
         return store
     folder = Folder(store)
@@ -83,11 +83,13 @@ class Store:
         return f"<p><b>Feature store</b> {escape(self.path)}: {self.summary()}</p><ul>{features}</ul>"
 
     def summary(self) -> str:
+        """The numbers of windows, patients and features, in words."""
         windows, patients = counted(len(self), "window"), counted(len(self.patients), "patient")
         return f"{windows} of {patients}, {counted(len(self.features), 'feature')}"
 
     @property
     def path(self) -> str:
+        """The path or URL by which it was opened."""
         return str(self.folder)
 
     @property
@@ -102,6 +104,7 @@ class Store:
 
     @property
     def signals(self) -> tuple[str, ...]:
+        """The signals that were read, such as `HR`."""
         return tuple(self.manifest.signals)
 
     @property
@@ -116,6 +119,7 @@ class Store:
 
     @property
     def patients(self) -> list[str]:
+        """The ids of the patients who have rows, in order."""
         return list(dict.fromkeys(segment.patient for segment in self._first_rows))
 
     @property
@@ -130,9 +134,11 @@ class Store:
 
     @property
     def columns(self) -> list[str]:
+        """The key, coverage and feature columns."""
         return [*KEYS, *self.coverage_columns, *self._columns]
 
     def describe(self, column: str) -> Column:
+        """A feature column's meaning, family, keywords, sets and the hash of its definition."""
         if column not in self._columns:
             raise self._unknown(column, self._columns)
         return self._columns[column]

@@ -29,6 +29,7 @@ class Chain:
 
     @property
     def states(self) -> list[str]:
+        """The range of scores in each state, in words."""
         return describe_bins(self.cuts)
 
     @property
@@ -38,6 +39,7 @@ class Chain:
 
     @property
     def sizes(self) -> dict[str, int]:
+        """The numbers of `patients`, `admissions`, `moves` and `deaths`."""
         return {
             "patients": len(self.resampler.by_patient(self.counts)),
             "admissions": int(self.counts.any(axis=(1, 2)).sum()),

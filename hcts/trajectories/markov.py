@@ -18,14 +18,14 @@ class Entropy(NamedTuple):
 
 
 def transition_matrix(counts: ArrayLike) -> np.ndarray:
-    """Each row of counts over its total; NaN for a state that was never seen to be left or kept."""
+    """Each row of (from, to) `counts` over its total; NaN for a state that has no moves."""
     table = np.asarray(counts, float)
     with np.errstate(invalid="ignore"):
         return table / table.sum(axis=-1, keepdims=True)
 
 
 def entropy(counts: ArrayLike) -> Entropy:
-    """-sum p ln p of the counts over their grand total, and its two parts."""
+    """-sum p ln p of the (from, to) `counts` over their grand total, and its two parts."""
     table = np.asarray(counts, float)
     with np.errstate(invalid="ignore"):
         joint = table / table.sum(axis=(-2, -1), keepdims=True)
@@ -34,7 +34,7 @@ def entropy(counts: ArrayLike) -> Entropy:
 
 
 def passage_times(matrix: ArrayLike) -> np.ndarray:
-    """The mean number of steps from each state to its first arrival in each other; 0 on the diagonal.
+    """The mean number of steps from each state of a transition `matrix` to its first arrival in each.
 
     For a target, this solves (I - Q) m = 1, where Q is the matrix without the target. The time is infinite
     if arrival is not certain, and otherwise NaN if the way may lead through a row of NaN.
@@ -52,7 +52,7 @@ def passage_times(matrix: ArrayLike) -> np.ndarray:
 
 
 def arrival_probabilities(matrix: ArrayLike) -> np.ndarray:
-    """The probability of ever arriving in each state from each; NaN if it depends on a row of NaN."""
+    """The chance of ever arriving in each state of a `matrix` from each; NaN if a row of NaN matters."""
     moves, unknown = _known_moves(matrix)
     chances = np.empty_like(moves)
     for target in range(moves.shape[-1]):
@@ -63,7 +63,15 @@ def arrival_probabilities(matrix: ArrayLike) -> np.ndarray:
 
 
 def simulate_paths(matrix: ArrayLike, start: int, steps: int, paths: int = 1, seed: int = 0) -> np.ndarray:
-    """States drawn from the chain, (paths, steps + 1). After a state whose row is NaN they are -1."""
+    """States drawn from a chain, (paths, steps + 1). After a state whose row is NaN they are -1.
+
+    Args:
+        matrix: The transition probabilities, (from, to).
+        start: The state in which every path begins.
+        steps: The number of moves in a path.
+        paths: The number of paths.
+        seed: The same seed gives the same paths.
+    """
     moves, unknown = _known_moves(matrix)
     if not 0 <= start < len(moves):
         raise HctsError(f"The chain has states 0 to {len(moves) - 1}, and no state {start}.")

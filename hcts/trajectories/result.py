@@ -45,6 +45,7 @@ class Trajectories:
 
     @property
     def warnings(self) -> list[str]:
+        """Sentences on what makes this result less trustworthy."""
         chain, found = self.chain, []
         if (patients := chain.sizes["patients"]) < 20:
             found.append(f"With so few patients ({patients}), intervals and tests are rough.")
@@ -63,6 +64,7 @@ class Trajectories:
         return stack(chains, of, "group")
 
     def report(self) -> "Report":
+        """The report, which shows in a notebook and has `write(path)`."""
         from hcts.trajectories.reporting import build_report  # brings matplotlib
 
         return build_report(self)
