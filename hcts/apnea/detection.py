@@ -88,7 +88,7 @@ def detect(
                 advance(1)
     result = _gather(scans, failures, trained)
     if output is not None:
-        from hcts.apnea.event_plots import detection_report
+        from hcts.apnea.event_report import detection_report
 
         files = result.write(output, kind)
         detection_report(result, kind).write(Path(output) / "report.html")

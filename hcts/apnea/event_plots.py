@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hcts.apnea.detection import open_sources
-from hcts.apnea.event_log import KINDS, EventLog, only_patient, read_events
-from hcts.apnea.intervals import lengths, time_covered
+from hcts.apnea.event_log import EventLog, only_patient, read_events
+from hcts.apnea.intervals import time_covered
 from hcts.apnea.limits import SHORTEST_EVENT
 from hcts.apnea.scanning import choose_high_pass, pulse_from, trace_between
 from hcts.apnea.sources import read_between
@@ -20,12 +20,12 @@ from hcts.apnea.vitals import BRADYCARDIA, DESATURATION, Vital, bradycardia_desa
 from hcts.durations import DAY, HOUR, Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.readers import Inputs
-from hcts.report import GREY, ORANGE, Report, canvas
+from hcts.report import GREY, ORANGE, canvas
 from hcts.simulation import are_simulated
 from hcts.tables import parse_times
 
 _BAND = HOUR / 2
-_MOST_ROWS, _MOST_DAYS = 40, 400
+MOST_ROWS, _MOST_DAYS = 40, 400
 
 
 def plot_event(
@@ -123,7 +123,7 @@ def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind:
     rows = [timeline for timeline in timelines.values() if len(timeline.usable)]
     if not rows:
         raise HctsError("There is no usable time to draw.")
-    rows = sorted(rows, key=lambda timeline: -len(timeline.events))[:_MOST_ROWS]
+    rows = sorted(rows, key=lambda timeline: -len(timeline.events))[:MOST_ROWS]
     longest = min(max(np.ptp(timeline.usable) for timeline in rows), _MOST_DAYS * DAY)
     edges = _BAND * np.arange(np.ceil(longest / _BAND) + 1)
     counts = np.empty((len(rows), len(edges) - 1))
@@ -148,29 +148,3 @@ def plot_raster(events: EventLog | str | Path, patient: str | None = None, kind:
             aspect=4 + len(rows),
         )
     return figure
-
-
-def detection_report(found: EventLog, kind: str | None = None) -> Report:
-    name, timelines = KINDS[kind or found.default_kind][0], found.timelines(kind)
-    count = sum(len(timeline.events) for timeline in timelines.values())
-    days = sum(lengths(timeline.usable).sum() for timeline in timelines.values()) / DAY
-    report = Report("Detected events", name.capitalize(), simulated=are_simulated(timelines))
-    facts = {"Patients": len(timelines), "Usable hours": f"{24 * days:,.1f}"}
-    report.answer(
-        f"{count:,} events of {name}, or {count / days:.3g} per usable day."
-        if days
-        else "No time was usable.",
-        "Gaps, dead leads and ventilation count neither as events nor as time without them.",
-        facts=facts
-        | {f"Events of kind {each}": number for each, number in found.events["kind"].value_counts().items()},
-    )
-    if found.failures:
-        report.warning(f"Files or patients that could not be read, and are left out: {len(found.failures)}.")
-    if days:
-        report.section("Events by the half hour")
-        report.figure(
-            plot_raster(found, kind=kind),
-            f"A row for each patient, up to the {_MOST_ROWS} with most events. Grey: under half is usable.",
-            "The number of events in each half hour of each patient",
-        )
-    return report

@@ -7,10 +7,12 @@ import hashlib
 import inspect
 import linecache
 import re
+import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from enum import EnumMeta
-from types import CodeType, FunctionType, ModuleType
+from functools import cached_property, partial
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -49,7 +51,7 @@ class Fingerprints:
         self._view = view
         self._known: dict[FunctionType, str] = {}
 
-    def of(self, function: FunctionType, callers: tuple[FunctionType, ...] = ()) -> str:
+    def of(self, function: FunctionType, callers: tuple[Any, ...] = ()) -> str:
         if function in callers:
             return function.__name__
         if function not in self._known:
@@ -60,7 +62,7 @@ class Fingerprints:
             self._known[function] = digest(self._view(function), defaults, used)
         return self._known[function]
 
-    def _describe(self, value: Any, callers: tuple[FunctionType, ...]) -> object:
+    def _describe(self, value: Any, callers: tuple[Any, ...]) -> object:
         if hasattr(value, "__wrapped__") or isinstance(value, FunctionType):
             function = inspect.unwrap(value)
             if isinstance(function, FunctionType) and _is_ours(function):
@@ -79,10 +81,42 @@ class Fingerprints:
         if is_named_tuple(value):
             typed = (value.__module__, repr(value.__annotations__)) if self._view is running_code else None
             return value.__name__, value._fields, value._field_defaults, typed
-        if isinstance(value, type) and value.__module__.startswith("hcts"):
-            return value.__name__
+        return self._describe_object(value, callers)
+
+    def _describe_object(self, value: Any, callers: tuple[Any, ...]) -> object:
+        """What only plain Python can use: classes, their objects and methods, and pandas' tables."""
+        if isinstance(value, cached_property):
+            return self._describe(value.func, callers)
+        if isinstance(value, partial):
+            return self._describe((value.func, value.args, value.keywords), callers)
+        if isinstance(value, MethodType) and _is_users(type(value.__self__)):
+            return self._describe((value.__func__, value.__self__), callers)
+        if any(value is caller for caller in callers):
+            return "itself"
+        if isinstance(value, type) and _is_users(value):
+            return self._describe(_members(value), (*callers, value))
+        if _is_users(type(value)):
+            # `__getstate__` covers slots as well as `__dict__`.
+            return self._describe((type(value), value.__getstate__()), (*callers, value))
+        if hasattr(type(value), "to_csv"):  # its repr leaves out most rows
+            return digest(value.to_csv())
         # An address would make every process disagree.
         return getattr(value, "__name__", None) or re.sub(r" at 0x\w+", "", repr(value))
+
+
+def _members(kind: type) -> list[tuple[str, Any]]:
+    """The methods and attributes that a user's class has of its own, or from the user's other classes."""
+    return [
+        (name, member.fget if isinstance(member, property) else member)
+        for base in filter(_is_users, kind.__mro__)
+        for name, member in vars(base).items()
+        if callable(member) or not name.startswith("__")
+    ]
+
+
+def _is_users(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)
+    return module is not None and not module.__name__.startswith("hcts") and _is_ours(module)
 
 
 def references(function: FunctionType) -> Iterator[tuple[str, Any]]:

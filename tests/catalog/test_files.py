@@ -139,3 +139,30 @@ def test_a_file_saved_on_windows_reads_the_same(catalog):
     file = catalog("{call: ends(x)}")
     file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert [feature.name for feature in hcts.load_catalog(file).user_features] == ["ends_first", "ends_last"]
+
+
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "class Rule:\n    def cut(self):\n        return {n}\nlevel = lambda: Rule().cut()",
+        "class Rule:\n    cut = {n}\nlevel = lambda: Rule.cut",
+        "class Base:\n    @staticmethod\n    def cut():\n        return {n}\n"
+        "class Rule(Base): ...\nlevel = Rule.cut",
+        "class Base:\n    cut = property(lambda self: {n})\n"
+        "class Rule(Base): ...\nlevel = lambda: Rule().cut",
+        "class Rule:\n    def __call__(self):\n        return self.cut\nlevel = Rule()\nlevel.cut = {n}",
+        "class Rule:\n    def cut(self):\n        return {n}\nlevel = Rule().cut",
+        "class Rule:\n    cut = {n}\nRule.usual = rule = Rule()\nrule.own = rule\nlevel = lambda: rule.cut",
+        "import dataclasses\n@dataclasses.dataclass\nclass Rule:\n    cut: int = {n}\n"
+        "level = lambda: Rule().cut",
+        "import functools\ndef cut(more):\n    return {n} + more\nlevel = functools.partial(cut, 0)",
+        "import pandas\nnorms = pandas.Series(range(999))\nnorms[500] = {n}\nlevel = lambda: norms[500]",
+    ],
+)
+def test_an_edit_to_any_kind_of_helper_changes_the_definition(catalog, tmp_path, helper):
+    def definition(number, remark=""):
+        code = f"{helper.format(n=number)}\ndef above(x: Series) -> float:\n    return x[0] - level()\n"
+        (tmp_path / "mine.py").write_text(FUNCTIONS + code + remark)
+        return hcts.load_catalog(catalog("{call: above(x)}")).features["above"].definition
+
+    assert definition(1) == definition(1, "# the same") != definition(2)
