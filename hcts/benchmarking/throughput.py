@@ -77,6 +77,7 @@ class Benchmark:
         return json.dumps({"hcts": __version__, **content}, indent=1)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         Path(path).write_text(self.to_json(), encoding="utf-8")
 
     @classmethod

@@ -101,7 +101,7 @@ def evaluate(
     output: Output,
     **settings: Any,
 ) -> None:
-    """Evaluate trained models at every site, write the report, and print the AUCs.
+    """Evaluate trained models at every site, and write the report.
 
     \b
     Example:
@@ -120,12 +120,12 @@ def score(
         Path, Argument(metavar="MODEL", help="A model's file, or the folder that `train` wrote.")
     ],
     inputs: Annotated[
-        list[str], Argument(metavar="INPUT...", help="Recordings, a store, or a table of features.")
+        list[str], Argument(metavar="INPUT", help="Recordings, a store, or a table of features.")
     ],
     output: Output,
     **settings: Any,
 ) -> None:
-    """Turn recordings into hourly risk and alerts, with a plot for each patient.
+    """Turn recordings into hourly risk, alerts and plots.
 
     \b
     Example:

@@ -109,7 +109,7 @@ def plot_cluster_map(
             star = star.iloc[_evenly(count, _MOST_SPOKES)]
             turns = np.exp(1j * _GOLDEN_ANGLE * np.arange(len(star)))
             stars.append(star.assign(centre=centre, place=centre + star["distance"] * turns))
-            label = f"{shorten(medoid, 28)}\n{counted(count, 'feature')}"
+            label = f"{shorten(medoid, 25)}\n{counted(count, 'feature')}"
             axes.text(centre.real, centre.imag - 1.12, label, ha="center", va="top", size=8, in_layout=False)
         shown = pd.concat(stars)
         axes.add_collection(LineCollection([_xy(at + ring) for at in centres], color=GREY, linewidth=0.5))

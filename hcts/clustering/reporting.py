@@ -37,7 +37,10 @@ def _answer(report: Report, result: Clustering) -> None:
     facts["Distance preservation"] = f"{kept['medoids']:.2f}"
     if len(result.stability):
         stable = (result.clusters["stability"] >= 0.75).sum()
-        details.append(f"When other samples are clustered afresh, {stable} of the {k} clusters come back.")
+        details.append(
+            f"When other samples are clustered afresh, {stable} of the {k} clusters come back with nearly "
+            "the same members (a stability of 0.75 or more)."
+        )
         facts["Agreement between samples"] = f"{result.stability['adjusted_rand'].mean():.2f}"
     headline = f"{usable:,} features fall into {k} clusters, each represented by one feature, its medoid."
     report.answer(headline, *details, "No outcome was used to choose them.", facts=facts)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hcts.catalog import Catalog, Selection
+from hcts.durations import format_duration
 from hcts.errors import HctsError
 from hcts.extraction.fitting import fitting_columns, fitting_settings, require_signals
 from hcts.extraction.layout import Layout
@@ -70,6 +71,7 @@ class Survey:
         counts = Counter[str]()
         for record in records:
             counts.update(record.counts)
+        log.info("Windows last %s.", format_duration(self.manifest.settings["window"]))
         for sentence in describe_counts(counts):
             log.info(sentence)
         if self._tally.keys() - {"new"}:

@@ -1,16 +1,15 @@
 """A recording with its gaps and windows."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from hcts.errors import HctsError
 from hcts.readers import Recording, Signal
 from hcts.readers.clock import DAY, HOUR, MINUTE
+from hcts.report.style import StyledFigure
 from hcts.windows import Windows
 
 _MOST_PANELS, _MOST_POINTS, _MOST_EDGES = 4, 4000, 200
@@ -19,9 +18,7 @@ _TRACE, _GAP, _WINDOW = "#1f4e79", "#f4b6a8", "#5aa469"
 
 def save_plot(recording: Recording, windows: Windows | None, path: str | os.PathLike[str]) -> None:
     """Draw each signal against the time since the first sample. Gaps of over a day split the axis."""
-    figure = Figure(figsize=(12, 1.2 + 2 * len(recording.signals)), layout="constrained")
-    if Path(path).suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        raise HctsError(f"{os.fspath(path)} must end in .png, .svg or .pdf.")
+    figure = StyledFigure(figsize=(12, 1.2 + 2 * len(recording.signals)), layout="constrained")
     stretches = _fullest_stretches(recording)
     zero, extent = stretches[0][0], stretches[-1][1] - stretches[0][0]
     unit, unit_name = (

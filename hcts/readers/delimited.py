@@ -76,7 +76,7 @@ class DelimitedTable:
                 table = self._try_parse(self._even_rows(block, may_be_cut), as_text)
             if table is None:
                 raise HctsError(
-                    "it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as cp1252)."
+                    "it is not UTF-8 text; save it as CSV UTF-8. Recordings also take --encoding cp1252."
                 )
             yield table
 

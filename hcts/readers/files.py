@@ -1,5 +1,6 @@
 """Input files, local or remote: finding them, opening them, and naming their patient."""
 
+import glob
 import hashlib
 import os
 import posixpath
@@ -145,6 +146,12 @@ def one_file(path: str | os.PathLike[str]) -> InputFile:
     return first
 
 
+def _with_literal_folder(pattern: str) -> str:
+    """The folders that exist as written are no pattern, even if called `data [2024]`."""
+    folder = next(parent for parent in Path(pattern).parents if parent.is_dir()).as_posix()
+    return glob.escape(folder) + pattern.removeprefix(folder)
+
+
 def _expand(given: str) -> list[InputFile]:
     given = given.removeprefix("file://")
     is_local = "://" not in given
@@ -179,7 +186,7 @@ def _expand(given: str) -> list[InputFile]:
         files = [InputFile(url_of(path + ".hea"), filesystem.size(path + ".hea"))]
     elif re.search(r"[*?\[]", given):
         files = []
-        for name in sorted(filesystem.glob(path)):
+        for name in sorted(filesystem.glob(_with_literal_folder(path) if is_local else path)):
             if filesystem.isdir(name):
                 files += [] if _is_hidden(posixpath.basename(name)) else files_under(name)
             elif not posixpath.basename(name).startswith((".", "~$")):

@@ -114,7 +114,7 @@ def unique_names(names: Sequence[str]) -> tuple[str, ...]:
 def find_layout(head: Sequence[str], named: Collection[str] = ()) -> Layout:
     """The layout of a file whose first lines are `head`. `named` are columns that the user expects."""
     if any("\0" in line for line in head):
-        raise HctsError("it is not UTF-8 text; save it as CSV UTF-8, or give --encoding (such as utf-16).")
+        raise HctsError("it is not UTF-8 text; save it as CSV UTF-8. Recordings also take --encoding utf-16.")
     lines = {number: line for number, line in _join_quoted(head).items() if not _BLANK.fullmatch(line)}
     comments = {number for number, line in lines.items() if is_comment(line)}
     if len(comments) == len(lines):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from cycler import cycler
@@ -11,6 +12,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterMathtext, NullFormatter
+
+from hcts.errors import HctsError
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#998f1e")
@@ -48,9 +51,16 @@ _STYLE: Any = {
 class StyledFigure(Figure):
     """A figure that keeps the style when it is drawn, since ticks are only made then."""
 
-    def savefig(self, *args: Any, **kwargs: Any) -> None:
+    def savefig(self, fname: Any, **kwargs: Any) -> None:
+        if isinstance(fname, str | Path):
+            if (
+                "format" not in kwargs
+                and Path(fname).suffix[1:].lower() not in self.canvas.get_supported_filetypes()
+            ):
+                raise HctsError(f"{fname} must end in .png, .svg or .pdf.")
+            Path(fname).parent.mkdir(parents=True, exist_ok=True)
         with rc_context(_STYLE):
-            super().savefig(*args, **kwargs)
+            super().savefig(fname, **kwargs)
 
     def draw(self, renderer: Any) -> None:
         with rc_context(_STYLE):

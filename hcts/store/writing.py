@@ -14,7 +14,17 @@ from pathlib import Path
 from hcts.errors import HctsError
 from hcts.store.folder import UNFINISHED, Folder
 from hcts.store.lock import LOCK, exclusive
-from hcts.store.manifest import COLUMNS, MANIFEST, REASONS, SCRATCH, STAGING, Manifest, Part, read_manifest
+from hcts.store.manifest import (
+    COLUMNS,
+    MANIFEST,
+    REASONS,
+    SCRATCH,
+    STAGING,
+    Manifest,
+    Part,
+    check_outside_stores,
+    read_manifest,
+)
 from hcts.store.parts import PartFile
 
 log = logging.getLogger(__name__)
@@ -30,6 +40,8 @@ def existing_manifest(folder: Folder) -> Manifest | None:
             raise HctsError(f"{folder}/{name} is a link, but must be a folder of the store's own.")
     if MANIFEST in entries:
         return read_manifest(folder)
+    if folder.is_local:
+        check_outside_stores(folder.path())
     ours = {LOCK, COLUMNS, SCRATCH}  # all that a run can leave before its first manifest
     if foreign := [name for name in entries if name not in ours and not name.startswith((".", UNFINISHED))]:
         raise HctsError(

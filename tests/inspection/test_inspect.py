@@ -34,7 +34,7 @@ def test_the_plot_and_the_page_keep_an_id_as_text(tmp_path):
     frame = vitals(9000).assign(patient="$a_$<b>")
     frame.loc[6000:, "time"] += 34 * 86_400
     found = hcts.inspect([frame, vitals()], plot=tmp_path / "a.svg", patient="$a_$<b>")
-    assert "<!-- Patient $a_$&lt;b&gt; -->" in (tmp_path / "a.svg").read_text()
+    assert ">Patient $a_$&lt;b&gt;<" in (tmp_path / "a.svg").read_text()
     assert "<b>" not in found._repr_html_()
     with pytest.raises(hcts.HctsError, match="no patient nobody"):
         hcts.inspect(frame, patient="nobody")

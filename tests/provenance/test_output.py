@@ -54,5 +54,9 @@ def test_a_run_replaces_only_its_own_unedited_files(run, tmp_path):
     assert "has been edited" in run(SCREEN, output).err
 
 
+def test_a_store_is_not_made_inside_another(run):
+    assert "holds a store" in run("extract cohort/recordings --features mean", "store/more").err
+
+
 def test_predictions_never_replace_their_input(run):
     assert "one of the inputs" in run("predict model.json cohort/died.csv", "./cohort/died.csv").err

@@ -36,3 +36,9 @@ for (const box of document.querySelectorAll(".searchable")) {
   more.addEventListener("click", () => { limit += 4 * first; show(); });
   show();
 }
+
+// Phones hide scroll bars, so say where a table or figure goes on beyond the edge.
+const markCut = () => {
+  for (const box of document.querySelectorAll(".scroll")) box.classList.toggle("cut", box.scrollWidth > box.clientWidth + 1);
+};
+for (const event of ["load", "resize"]) addEventListener(event, markCut);
