@@ -10,6 +10,7 @@ from hcts.errors import HctsError
 from hcts.screening.covariates import PatientFacts
 from hcts.screening.model import Model, load_model
 from hcts.screening.model_inputs import model_features
+from hcts.screening.result import Screening
 from hcts.screening.windows import WindowKeys
 from hcts.store import KEYS
 from hcts.store.manifest import check_outside_stores
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def predict(
-    model: Model | str | Path,
+    model: Model | Screening | str | Path,
     inputs: Any,
     output: str | Path | None = None,
     *,
@@ -36,7 +37,7 @@ def predict(
     of labels per patient adds `patient_risk`, the mean that was validated.
 
     Args:
-        model: A model, its file, or the folder that holds it.
+        model: A model, its file, the folder that holds it, or the result of `screen`.
         inputs: Recordings as `extract` takes them, a store, or a table that has the model's features.
         output: A `.csv` or `.parquet` file to write.
         patients: A table with a row per patient, if the model has covariates.
@@ -46,6 +47,8 @@ def predict(
     """
     if output is not None:
         _check_output(Path(output), [*(inputs if isinstance(inputs, list | tuple) else [inputs]), patients])
+    if isinstance(model, Screening):
+        model = model.model
     model = model if isinstance(model, Model) else load_model(model)
     if model.covariates and patients is None:
         raise HctsError(f"The model needs {listing(model.covariates)}; give a table of them with --patients.")

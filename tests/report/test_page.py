@@ -74,3 +74,12 @@ def test_a_notebook_gets_the_page_in_a_frame():
 )
 def test_numbers_read_naturally(value, spec, text):
     assert format_number(value, spec) == text
+
+
+def test_a_narrow_screen_says_where_a_table_goes_on(tmp_path):
+    report = Report("Wide")
+    report.table(pd.DataFrame({f"column_{number}": [number] for number in range(8)}))
+    with open_page(report.write(tmp_path / "report.html")) as page:
+        assert page.locator(".cut").count() == 0
+        page.set_viewport_size({"width": 380, "height": 800})
+        page.wait_for_selector(".cut", timeout=5000)

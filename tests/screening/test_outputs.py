@@ -83,3 +83,8 @@ def test_the_command_line(nicu, run_hcts, tmp_path):
 def test_results_are_never_written_into_a_store(nicu):
     with pytest.raises(hcts.HctsError, match="holds a store"):
         hcts.screen(nicu / "store", nicu / "cohort/died.csv", nicu / "store/results")
+
+
+def test_a_result_predicts_as_its_model_does(nicu):
+    result = hcts.screen(nicu / "store", nicu / "cohort/died.csv", folds=2, size=1, resamples=99)
+    assert hcts.predict(result, nicu / "store").equals(hcts.predict(result.model, nicu / "store"))
