@@ -1,25 +1,20 @@
 """Reducing thousands of features to a few that stand for the rest."""
 
-from hcts.clustering.columns import ColumnClusters, cluster_columns
-from hcts.clustering.distance import mi_distance
-from hcts.clustering.pam import Partition, kmedoids
-from hcts.clustering.result import Clustering, read_medoids
-from hcts.clustering.sigmoid import RobustSigmoid
-from hcts.clustering.similarity import similar_features, similar_windows
-from hcts.clustering.study import cluster
-from hcts.clustering.table import FeatureTable
+from hcts.lazy import lazy_exports
 
-__all__ = [
-    "Clustering",
-    "ColumnClusters",
-    "FeatureTable",
-    "Partition",
-    "RobustSigmoid",
-    "cluster",
-    "cluster_columns",
-    "kmedoids",
-    "mi_distance",
-    "read_medoids",
-    "similar_features",
-    "similar_windows",
-]
+# Imported on first use, so that reading a table of features does not wait for scikit-learn.
+_HOMES = {
+    "Clustering": "result",
+    "ColumnClusters": "columns",
+    "FeatureTable": "table",
+    "Partition": "pam",
+    "RobustSigmoid": "sigmoid",
+    "cluster": "study",
+    "cluster_columns": "columns",
+    "kmedoids": "pam",
+    "mi_distance": "distance",
+    "read_medoids": "result",
+    "similar_features": "similarity",
+    "similar_windows": "similarity",
+}
+__getattr__, __dir__, __all__ = lazy_exports(__name__, _HOMES)

@@ -7,8 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from hcts.clustering import RobustSigmoid
-
 
 @dataclass(frozen=True)
 class Preparation:
@@ -35,6 +33,8 @@ class Preparation:
         low, high, median = limits
         if not (squash and x.size):
             return cls(low, high, median)
+        from hcts.clustering import RobustSigmoid  # brings scikit-learn, which scoring has no need of
+
         sigmoid = RobustSigmoid().fit(np.where(np.isfinite(x), x.clip(low, high), np.nan))
         varies = np.isfinite(sigmoid.scale_)
         return cls(

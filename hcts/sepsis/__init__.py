@@ -3,11 +3,17 @@
 Research software, not a medical device. The paper's coefficients were not published, so train your own.
 """
 
-from hcts.sepsis.evaluation import evaluate
-from hcts.sepsis.model import SepsisModel, load_model
-from hcts.sepsis.result import Evaluation
-from hcts.sepsis.scoring import score
-from hcts.sepsis.trained import Trained, load_trained
-from hcts.sepsis.training import train
+from hcts.lazy import lazy_exports
 
-__all__ = ["Evaluation", "SepsisModel", "Trained", "evaluate", "load_model", "load_trained", "score", "train"]
+# Imported on first use, so that scoring does not wait for the statistics of an evaluation.
+_HOMES = {
+    "Evaluation": "result",
+    "SepsisModel": "model",
+    "Trained": "trained",
+    "evaluate": "evaluation",
+    "load_model": "model",
+    "load_trained": "trained",
+    "score": "scoring",
+    "train": "training",
+}
+__getattr__, __dir__, __all__ = lazy_exports(__name__, _HOMES)

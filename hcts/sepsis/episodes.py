@@ -9,7 +9,6 @@ import pandas as pd
 
 from hcts.durations import DAY, WEEK, to_seconds
 from hcts.errors import HctsError
-from hcts.readers.names import listing
 from hcts.screening.labels import (
     ABSENT,
     AFTER_EVENT,
@@ -26,7 +25,8 @@ from hcts.screening.labels import (
 from hcts.screening.outcomes import OutcomeOptions, read_outcomes
 from hcts.sepsis.cultures import episodes_from_cultures
 from hcts.sepsis.records import Records
-from hcts.tables import TableSource
+from hcts.tables import TableSource, match_ids
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,8 @@ class Episodes:
         )
         state = np.where(until < self.rule.horizon, CASE, CONTROL).astype(np.int8)
         if (spans := self.excluded) is not None:
-            inside = label_intervals(patient, time, time, *spans.T.to_numpy(), np.full(len(spans), True))
+            number, start, end = spans.T.to_numpy()
+            inside = label_intervals(patient, time, time, number, start, end, np.full(len(spans), True))
             state[(inside.state == CASE) & (state == CONTROL)] = UNLABELLED
         if (spans := self.followup) is not None:
             state[followup_ends(patient, time, *spans.T.to_numpy()) < time] = CENSORED
@@ -154,7 +155,7 @@ def _ready_events(records: Records, source: TableSource) -> tuple[pd.DataFrame, 
     """The rows that are events, and for every row its patient and any limits of follow-up."""
     options: dict[str, Any] = {"horizon": DAY, **records.time_options}
     outcomes = read_outcomes(source, OutcomeOptions(**options))
-    patient = records.matched(outcomes.patients)
+    patient = match_ids(outcomes.patients, records.ids)
     time, start, end = (
         outcomes.times(role, records.clock) for role in ("time", "followup_start", "followup_end")
     )

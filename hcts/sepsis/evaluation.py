@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hcts.clustering import FeatureTable
+from hcts.clustering.table import FeatureTable
 from hcts.errors import HctsError, suggestion
 from hcts.parallel import Workers
 from hcts.progress import progress
-from hcts.readers.names import listing
+from hcts.provenance import check_output, write_crate
 from hcts.screening.covariates import as_names
 from hcts.screening.labels import CASE, CONTROL
 from hcts.screening.metrics import calibration
@@ -26,14 +26,16 @@ from hcts.sepsis.groups import Site
 from hcts.sepsis.heartbeats import add_characteristics
 from hcts.sepsis.model import SepsisModel
 from hcts.sepsis.records import Records
-from hcts.sepsis.result import Evaluation
+from hcts.sepsis.result import TABLES, Evaluation
 from hcts.sepsis.sources import ONE_SITE, read_records
 from hcts.sepsis.trained import Trained, hour_keys, load_trained
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 
+_KIND = "sepsis evaluation"
 # The name of one of the result's tables, and some rows for it.
 Rows = Iterator[tuple[str, pd.DataFrame]]
 
@@ -79,6 +81,7 @@ def evaluate(
     tables = OutcomeTables(events, cultures, antibiotics, exclude, absent_are_controls)
     if resamples < 1 or seed < 0:
         raise HctsError("--resamples must be at least 1, and --seed at least 0.")
+    earlier = check_output(output, _KIND, [f"{name}.csv" for name in TABLES])
     folder = None if isinstance(trained, Trained) else trained
     trained = trained if isinstance(trained, Trained) else load_trained(trained)
     table, first = FeatureTable(source), trained.first
@@ -104,11 +107,11 @@ def evaluate(
     study = _Study(trained, episodes, scores, reference, strata, others, resamples, seed)
     result = study.run(groups.split_sites(episodes, seen, site_column), workers)
     if output is not None:
-        from hcts.provenance import write_crate
-
+        for path in earlier:
+            path.unlink()
         write_crate(
             output,
-            "sepsis evaluation",
+            _KIND,
             files=result.write(output),
             inputs=[folder, table.origin, *tables.sources, patients, diagnoses],
             settings={"reference": reference, "subgroups": requests, "resamples": resamples, "seed": seed},

@@ -19,7 +19,7 @@ from hcts.readers.files import list_files, patient_of
 from hcts.readers.physionet import ANNOTATORS
 from hcts.readers.waveforms import read_beats
 from hcts.sepsis.records import Records
-from hcts.tables import find_column, read_table
+from hcts.tables import find_column, match_ids, read_table
 
 # Each predictor, and the catalog's feature behind it. Entropy is with m = 3 and r = 0.2 SD.
 CHARACTERISTICS = {
@@ -42,8 +42,8 @@ def characteristics(beats: np.ndarray) -> pd.DataFrame:
             continue
         # Missed and spurious beats stand out from the intervals just before them.
         usual = median_filter(intervals, _NEIGHBOURS, mode="nearest", origin=_NEIGHBOURS // 2)
-        kept = np.flatnonzero(np.abs(intervals - usual) <= _MOST_CHANGE * usual)
-        kept = kept[: len(kept) // BLOCK * BLOCK].reshape(-1, BLOCK)
+        clean = np.flatnonzero(np.abs(intervals - usual) <= _MOST_CHANGE * usual)
+        kept = clean[: len(clean) // BLOCK * BLOCK].reshape(-1, BLOCK)
         ends.append(run[kept[:, -1] + 1])
         blocks.append(intervals[kept] - uniform_filter1d(intervals[kept], _TREND_BEATS))
     if not sum(map(len, ends)):
@@ -60,7 +60,7 @@ def add_characteristics(records: Records, inputs: Any, pattern: str | None = Non
         blocks.setdefault(patient, []).append(characteristics(beats))
     values = np.full((len(records.end), len(CHARACTERISTICS)), np.nan, np.float32)
     for number, pieces in zip(
-        records.ids.get_indexer(records.matched(pd.Series(list(blocks)))), blocks.values()
+        records.ids.get_indexer(match_ids(pd.Series(list(blocks)), records.ids)), blocks.values()
     ):
         own = pd.concat(pieces).drop_duplicates("end").set_index("end").sort_index()
         if number >= 0 and len(own):

@@ -36,7 +36,7 @@ def aucs(
     for name, score in scores.items():
         hours = timeline.judged(score, scores[reference]) & among
         alike.setdefault(hours.tobytes(), (hours, []))[1].append(name)
-    rows = {}
+    rows: dict[str, tuple[Any, ...]] = {}
     for hours, names in alike.values():
         y, patient = timeline.state[hours] == CASE, timeline.patient[hours]
         estimates: dict[str, Any] = dict.fromkeys(names, (np.nan,) * 6)

@@ -12,11 +12,12 @@ from scipy.special import expit, logit
 
 from hcts.durations import format_duration
 from hcts.errors import HctsError
+from hcts.model_files import read_model, refusing_damage, write_model
 from hcts.screening.logistic import fit_logistic
-from hcts.screening.model_file import read_model, write_model
 from hcts.sepsis.classifier import Classifier
 from hcts.sepsis.episodes import Rule
 from hcts.sepsis.hourly import trailing_means, usual_spacing
+from hcts.sepsis.learners.base import import_library
 from hcts.sepsis.learners.logistic import SplineLogistic
 from hcts.sepsis.predictors import Predictors
 from hcts.sepsis.records import Records
@@ -148,7 +149,9 @@ def load_model(path: str | Path) -> SepsisModel:
     if Path(path).is_dir():
         path = Path(path) / f"{model_names(path)[0]}.json"
     fields = read_model(path, _KIND)
-    try:
+    if isinstance(classifier := fields.get("classifier"), dict) and classifier.get("kind") == "xgboost":
+        import_library("xgboost")  # here, or its absence would pass for damage
+    with refusing_damage(path):
         fields |= {
             "predictors": Predictors(**fields["predictors"]),
             "classifier": Classifier.from_json(fields["classifier"]),
@@ -159,12 +162,8 @@ def load_model(path: str | Path) -> SepsisModel:
         blank = np.full((1, len(model.predictors.names)), np.nan)
         trial = model.recalibration.fold_risk(model.classifier.risk(blank))
         is_sound = np.isfinite(trial).all() and min(model.smoothing, model.spacing, model.threshold) > 0
-    except HctsError:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError, EOFError):
-        is_sound = False
-    if not is_sound:
-        raise HctsError(f"{path} is damaged: its parts are missing or do not fit together.")
+        if not is_sound:
+            raise ValueError("the model gives no risk")
     return model
 
 

@@ -54,9 +54,8 @@ def _panels(
         for axes in grid[:, 0]:
             axes.set_ylabel(ylabel)
         handles = [Line2D([], [], color=color) for color in colors.values()]
-        label_legend(
-            figure, handles, list(map(shorten, names)), loc="outside upper center", ncols=min(len(names), 4)
-        )  # type: ignore[arg-type]
+        place = {"loc": "outside upper center", "ncols": min(len(names), 4)}
+        label_legend(figure, handles, list(map(shorten, names)), **place)  # type: ignore[arg-type]
         yield figure, used
 
 

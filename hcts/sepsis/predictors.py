@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hcts.durations import DAY
+from hcts.engine import LEAST_COVERAGE
 from hcts.screening.covariates import Coding, choose_coding, encode
 from hcts.screening.windows import signals_of
 from hcts.sepsis.heartbeats import CHARACTERISTICS
@@ -19,7 +20,18 @@ POWS = [
 ]
 AGE = "days_of_age"
 HRC = "hrc"
-_LEAST_COVERAGE = 0.5
+MEANINGS = {
+    "logistic": "logistic regression on splines, pruned",
+    "xgboost": "gradient-boosted trees",
+    "forest": "a random forest",
+    "network": "a neural network",
+    "hr_only": "the predictors of heart rate alone",
+    "spo2_only": "the predictors of SpO2 alone",
+    "demographics": "demographics and age, without vital signs",
+    "with_demographics": "all predictors, with demographics and age",
+    "pulse_rate": "the oximeter's pulse rate in place of the ECG's heart rate",
+    "hrc": "heart rate characteristics of beat intervals, trained here; not the published index",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +76,7 @@ class Predictors:
         signals = [name.removesuffix("_coverage") for name in frame.filter(regex="_coverage$")]
         needed = {signal for name in self.columns for signal in signals_of(name, signals)}
         for signal in needed:
-            usable &= frame[f"{signal}_coverage"].to_numpy() >= _LEAST_COVERAGE
+            usable &= frame[f"{signal}_coverage"].to_numpy() >= LEAST_COVERAGE
         if self.columns and not needed:
             usable = frame[self.columns].notna().any(axis=1).to_numpy()
         return usable

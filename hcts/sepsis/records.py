@@ -9,12 +9,11 @@ import pandas as pd
 
 from hcts.errors import HctsError
 from hcts.readers import Clock
-from hcts.readers.names import listing
 from hcts.screening.covariates import PatientFacts
-from hcts.screening.outcomes import matching_ids
 from hcts.screening.windows import WindowKeys
 from hcts.sepsis.hourly import Hours
-from hcts.tables import TableSource, find_column, parse_times, read_table, table_name
+from hcts.tables import TableSource, find_column, has_column, match_ids, parse_times, read_table, table_name
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +73,7 @@ class Records:
         """The first of these names that the table of patients has as a column."""
         if (table := self.patients_table) is None:
             return None
-        return next((name for name in names if find_column(table, name, required=False)), None)
+        return next((name for name in names if has_column(table, name)), None)
 
     def fact(self, name: str, ids: pd.Index | None = None) -> pd.Series:
         """A column of the table of patients, for these ids or else for those with windows."""
@@ -109,11 +108,6 @@ class Records:
             return np.full(len(column), np.nan)
         return parse_times(column, self.clock, **self.time_options).seconds
 
-    def matched(self, ids: pd.Series) -> pd.Series:
-        """A table's ids as the recordings spell them."""
-        renames = matching_ids(ids, self.ids)
-        return ids.map(lambda patient: renames.get(patient, patient))
-
     def read(self, source: TableSource, *roles: str) -> pd.DataFrame:
         """A table whose `patient` is matched and whose `roles` are seconds, less rows without any time."""
         table = read_table(source)
@@ -130,7 +124,7 @@ class Records:
                 f"{table_name(table)} has a row that ends before it starts, "
                 f"for patient {table['patient'][backwards].iloc[0]}."
             )
-        table["patient"] = self.matched(table["patient"])
+        table["patient"] = match_ids(table["patient"], self.ids)
         if len(table) and not table["patient"].isin(self.ids).any():
             log.warning(
                 "No patient of %s (%s) is among those with recordings (%s).",

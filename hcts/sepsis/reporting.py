@@ -7,29 +7,18 @@ import pandas as pd
 
 from hcts.report import Report, format_number
 from hcts.screening.metrics import Estimate
-from hcts.screening.outcomes import spell_duration
-from hcts.screening.wording import counted, signed
+from hcts.screening.wording import signed
 from hcts.sepsis import plots
 from hcts.sepsis.groups import CROSS_VALIDATED
 from hcts.sepsis.learners.logistic import SplineLogistic
 from hcts.sepsis.measures import rising_since
+from hcts.sepsis.predictors import MEANINGS
 from hcts.sepsis.result import Evaluation
 from hcts.sepsis.timeline import BEDS
+from hcts.wording import counted, spell_duration
 
 _FEW_EPISODES = 10
 _MOST_PREDICTORS = 25
-_MEANINGS = {
-    "logistic": "logistic regression on splines, pruned",
-    "xgboost": "gradient-boosted trees",
-    "forest": "a random forest",
-    "network": "a neural network",
-    "hr_only": "the predictors of heart rate alone",
-    "spo2_only": "the predictors of SpO2 alone",
-    "demographics": "demographics and age, without vital signs",
-    "with_demographics": "all predictors, with demographics and age",
-    "pulse_rate": "the oximeter's pulse rate in place of the ECG's heart rate",
-    "hrc": "heart rate characteristics of beat intervals, trained here; not the published index",
-}
 
 
 def build_report(result: Evaluation) -> Report:
@@ -246,7 +235,7 @@ def _models(report: Report, result: Evaluation) -> None:
     rows = [
         (
             name,
-            _MEANINGS[name],
+            MEANINGS[name],
             spell_duration(model.smoothing),
             model.recalibration.baseline,
             model.threshold,

@@ -8,12 +8,16 @@ import pandas as pd
 
 from hcts.sepsis.measures import summed_ranks
 from hcts.sepsis.trained import Trained
-from hcts.tables import write_csv
+from hcts.tables import write_tables
 
 if TYPE_CHECKING:
     from hcts.report import Report
 
-_OPTIONAL = ("subgroups", "diagnoses", "diagnosis_course")
+TABLES = (
+    *("sites", "auc", "calibration", "calibration_summary", "course", "importance", "ranking", "smoothing"),
+    *("predictiveness", "lift", "alerts", "alert_curve", "single_features"),
+    *("subgroups", "diagnoses", "diagnosis_course"),
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,11 +65,7 @@ class Evaluation:
         """Write the report and the tables, and return the names of the files."""
         report = self.report().write(Path(folder) / "report.html")
         tables = self.tables | {"ranking": self.ranking, "smoothing": self.trained.smoothing}
-        for name in _OPTIONAL:  # of an earlier run
-            report.with_name(f"{name}.csv").unlink(missing_ok=True)
-        for name, table in tables.items():
-            write_csv(table, report.with_name(f"{name}.csv"))
-        return [report.name, *(f"{name}.csv" for name in tables)]
+        return [report.name, *write_tables({f"{name}.csv": table for name, table in tables.items()}, folder)]
 
     def __repr__(self) -> str:
         shown = self.auc[["site", "model", "auc", "low", "high", "episodes"]]

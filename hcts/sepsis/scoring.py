@@ -11,20 +11,21 @@ import pandas as pd
 
 from hcts.errors import HctsError
 from hcts.progress import progress
-from hcts.readers.names import listing, safe_name
+from hcts.provenance import Content, check_output, write_crate
+from hcts.readers.names import safe_name
 from hcts.screening.labels import event_distances
 from hcts.screening.model_inputs import model_features
-from hcts.screening.wording import counted
 from hcts.sepsis.heartbeats import add_characteristics
 from hcts.sepsis.hourly import find_alerts
 from hcts.sepsis.model import SepsisModel, load_model
 from hcts.sepsis.records import Records
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource, write_csv
+from hcts.wording import counted, first_of, listing
 
 log = logging.getLogger(__name__)
 
-_SCORES, _PLOTS = "scores.csv", "plots"
+_KIND, _SCORES, _PLOTS = "sepsis scores", "scores.csv", "plots"
 
 
 def score(
@@ -66,6 +67,7 @@ def score(
     threshold = model.threshold if threshold is None else threshold
     if not 0 < threshold < math.inf:
         raise HctsError("--threshold must be a fold risk above 0.")
+    is_rerun = bool(check_output(output, _KIND, [_SCORES]))
     failures: list[str] = []
     frame = model_features(model, inputs, catalog, workers, failures, settings)
     times = {name: settings.get(name) for name in ("time_unit", "timezone", "date_order")}
@@ -82,23 +84,22 @@ def score(
         log.warning("These patients have too few usable windows for any score: %s.", listing(unscored, 10))
 
     if output is not None:
-        from hcts.provenance import Content, write_crate
-
         Path(output).mkdir(parents=True, exist_ok=True)
         write_csv(scores, Path(output) / _SCORES)
-        _draw(scores if plots else scores[:0], threshold, known, model, Path(output) / _PLOTS)
-        values = np.ascontiguousarray(model.predictors.matrix(records).T)
+        for earlier in Path(output, _PLOTS).glob("[0-9][0-9][0-9][0-9]*_*.png") if is_rerun else ():
+            earlier.unlink()
+        if plots:
+            _draw(scores, threshold, known, model, Path(output, _PLOTS))
+        values = model.predictors.matrix(records).tobytes("F")
         write_crate(
             output,
-            "sepsis scores",
+            _KIND,
             files=[_SCORES],
             inputs=[saved, Content(hashlib.sha256(values).hexdigest(), "the predictors"), events, patients],
             settings={"model": model.name, "threshold": threshold},
             naming_authority=naming_authority,
         )
     if failures:
-        from hcts.extraction import first_of
-
         raise HctsError(first_of(failures))
     return scores
 
@@ -125,10 +126,6 @@ def _hourly_scores(
 def _draw(
     scores: pd.DataFrame, threshold: float, events: pd.DataFrame, model: SepsisModel, folder: Path
 ) -> None:
-    for earlier in folder.glob("[0-9][0-9][0-9][0-9]*_*.png"):
-        earlier.unlink()
-    if scores.empty:
-        return
     from hcts.sepsis.plots import plot_patient
 
     folder.mkdir(exist_ok=True)

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from hcts.clustering import FeatureTable
+from hcts.clustering.table import FeatureTable
 from hcts.errors import HctsError
-from hcts.readers.names import listing
 from hcts.screening.windows import signals_of
 from hcts.sepsis.records import Records
 from hcts.tables import TableSource
+from hcts.wording import listing
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """Labelled hours beside the episodes that they lead up to, and what alerts would achieve on them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -76,15 +76,13 @@ class Timeline:
         """For each threshold, from the highest down: alerts a day in a full unit, and the share detected."""
         judged = self.judged(score)
         if thresholds is None:
-            thresholds = (
-                np.quantile(score[judged], 1 - np.geomspace(2e-4, 0.7, _THRESHOLDS)) if judged.any() else []
-            )
+            thresholds = np.quantile(score[judged], 1 - np.geomspace(2e-4, 0.7, _THRESHOLDS))
         days, with_data = judged.sum() * max(HOUR, spacing) / DAY, self.episodes_among(judged)
         rows = []
         for threshold in np.unique(thresholds)[::-1]:
             alerts = np.flatnonzero(find_alerts(self.patient, self.time, score, judged, threshold, spacing))
             detected = self.episodes_among(alerts)
-            shares = [
+            shares: list[tuple[Any, float]] = [
                 (BEDS * len(alerts), days),
                 (detected, with_data),
                 (detected, len(self.episodes)),

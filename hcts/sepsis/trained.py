@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hcts.durations import HOUR
 from hcts.errors import HctsError
-from hcts.screening.model_file import read_model, write_model
+from hcts.model_files import read_model, write_model
 from hcts.sepsis.learners import LEARNERS
 from hcts.sepsis.model import SUMMARY, SUMMARY_KIND, SepsisModel, load_model, model_names
+from hcts.sepsis.predictors import MEANINGS
 from hcts.sepsis.records import Records
 
 _HELD_OUT = "held_out.parquet"
+FILES = [SUMMARY, _HELD_OUT, *(f"{name}.json" for name in MEANINGS)]
 _TABLES = ("summary", "smoothing", "importance")
 
 
@@ -104,6 +107,6 @@ def fingerprints(records: Records, columns: list[str]) -> np.ndarray:
 def hour_keys(records: Records, columns: list[str]) -> pd.DataFrame:
     """The `fingerprint` of each hour's patient, and the hours `elapsed` since that patient's first."""
     patient, time, _ = records.hours
-    elapsed = (time - time[np.searchsorted(patient, patient)]) / 3600
+    elapsed = (time - time[np.searchsorted(patient, patient)]) / HOUR
     fingerprint = pd.Categorical(fingerprints(records, columns))[patient]
     return pd.DataFrame({"fingerprint": fingerprint, "elapsed": elapsed.round().astype(np.int32)})

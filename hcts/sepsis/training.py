@@ -10,25 +10,25 @@ import numpy as np
 import pandas as pd
 
 from hcts.clustering import FeatureTable, read_medoids
-from hcts.durations import Duration, to_seconds
+from hcts.durations import HOUR, Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.parallel import Workers
 from hcts.progress import progress
-from hcts.readers.names import listing
+from hcts.provenance import check_output, write_crate
 from hcts.screening.covariates import as_names
 from hcts.screening.model_inputs import extraction_of
-from hcts.screening.wording import counted
 from hcts.sepsis.episodes import OutcomeTables, Rule, read_episodes
 from hcts.sepsis.heartbeats import add_characteristics
 from hcts.sepsis.learners import LEARNERS, Tuning
 from hcts.sepsis.learners.base import import_library
-from hcts.sepsis.model import SepsisModel
+from hcts.sepsis.model import SUMMARY_KIND, SepsisModel
 from hcts.sepsis.predictors import HRC, POWS, Predictors, comparators, with_pulse_rate
 from hcts.sepsis.sources import read_records, sites_of
-from hcts.sepsis.trained import Trained, hour_keys
+from hcts.sepsis.trained import FILES, Trained, hour_keys
 from hcts.sepsis.validation import HRC_SMOOTHING, TrainingSite, Validated
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource
+from hcts.wording import counted, listing
 
 log = logging.getLogger(__name__)
 
@@ -103,6 +103,7 @@ def train(
     kinds, rule = _kinds(models), Rule(*map(to_seconds, (horizon, blackout, minimum_age)))
     plan = _Plan(Tuning(**tuning), _span(smoothing), false_alerts, folds, workers)
     tables = OutcomeTables(events, cultures, antibiotics, exclude, absent_are_controls)
+    earlier = check_output(output, SUMMARY_KIND, FILES)
     table = FeatureTable(source)
     main = Predictors(_columns(table, features, clusters))
     times = {"time_unit": time_unit, "timezone": timezone, "date_order": date_order}
@@ -124,15 +125,19 @@ def train(
         others = comparators(main, records, as_names(demographics))
         recipes |= {name: ("logistic", predictors) for name, predictors in others.items()}
     place = TrainingSite(read_episodes(records, tables, rule), folds, plan.tuning.seed)
-    settings = {"sites": chosen or sorted(sites.unique()), "folds": folds, "false_alerts": false_alerts}
+    settings: dict[str, Any] = {
+        "sites": chosen or sorted(sites.unique()),
+        "folds": folds,
+        "false_alerts": false_alerts,
+    }
     settings |= {"smoothing": plan.span or "search"} | asdict(rule) | asdict(plan.tuning)
     trained = _train_all(place, recipes, plan, table, settings)
     if output is not None:
-        from hcts.provenance import write_crate
-
+        for path in earlier:
+            path.unlink()
         write_crate(
             output,
-            "sepsis training",
+            SUMMARY_KIND,
             files=trained.write(output),
             inputs=[table.origin, *tables.sources, patients],
             settings=settings,
@@ -169,7 +174,7 @@ def _kinds(models: Names) -> list[str]:
 def _span(smoothing: Duration) -> float | None:
     if smoothing == "search":
         return None
-    if (span := to_seconds(smoothing)) < 3600:
+    if (span := to_seconds(smoothing)) < HOUR:
         raise HctsError("--smoothing must be at least 1h, the time between scores, or else search.")
     return span
 
@@ -234,7 +239,7 @@ def _train_all(
         {
             "model": name,
             "auc": results[name].auc,
-            "smoothing_hours": model.smoothing / 3600,
+            "smoothing_hours": model.smoothing / HOUR,
             "threshold": model.threshold,
         }
         for name, model in models.items()

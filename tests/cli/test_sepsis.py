@@ -46,9 +46,14 @@ def test_recordings_score_as_their_store_does_and_feed_trajectories(folder, run_
     assert len(list(tmp_path.glob("plots/*.png"))) == 4
     after = scores.merge(pd.read_csv(events), on="patient").query("0 < time_x - time_y <= 7 * 86400")
     assert len(after) and not after["alert"].any()
-    assert (
-        hcts.trajectories.analyze(tmp_path / "scores.csv", events, resamples=10).chain.living_counts.sum() > 0
-    )
+    courses = hcts.trajectories.analyze(tmp_path / "scores.csv", events, resamples=100)
+    assert courses.chain.living_counts.sum() > 0
+
+
+def test_a_users_file_is_not_overwritten(folder, run_hcts, tmp_path):
+    (tmp_path / "scores.csv").write_text("mine")
+    finished = run_hcts("sepsis", "score", folder / "models", folder / "store", "-o", tmp_path)
+    assert finished.status == 1 and (tmp_path / "scores.csv").read_text() == "mine"
 
 
 def test_later_samples_never_change_a_score_or_an_alert(folder):

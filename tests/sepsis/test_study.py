@@ -8,6 +8,7 @@ import pytest
 import hcts
 from hcts.sepsis import evaluate, load_model, load_trained, score, train
 from hcts.sepsis.learners import LEARNERS
+from hcts.sepsis.result import TABLES
 from tests.browser import open_page
 from tests.sepsis.cohorts import feature_table
 
@@ -61,7 +62,7 @@ def test_without_an_effect_the_auc_is_near_a_half():
     )
     result = evaluate(trained, windows, **tables)
     assert result.auc.query(OTHER_SITES).groupby("model")["auc"].mean().between(0.44, 0.56).all()
-    assert (result.auc["low"] < 0.5).all()  # also the forest's, on the patients whom it has memorised
+    assert (result.auc["auc"] < 0.6).all()  # also the forest's at the training site, whose rows it remembers
 
 
 def test_other_sites_have_no_say_in_training(trained, windows, tables):
@@ -106,6 +107,7 @@ def test_later_windows_and_other_patients_never_change_a_score(trained, windows,
 
 def test_the_report(evaluation, tmp_path):
     files = evaluation.write(tmp_path)
+    assert set(files) == {"report.html", *(f"{name}.csv" for name in TABLES)}
     assert not any("simulated_0" in (tmp_path / name).read_text() for name in files)
     with open_page(tmp_path / "report.html") as page:
         assert "predicts sepsis within 24 hours" in page.inner_text(".answer")
