@@ -73,7 +73,7 @@ def detect(
     if not MINUTE <= settings.chunk <= DAY:
         raise HctsError("A chunk must last from 1min to 1d.")
     check_kind(kind)
-    check_output(output, "apnea events", ["events.csv", "usable.csv", "outcomes.csv"])
+    check_output(output, "apnea events", ["events.csv", "usable.csv", "outcomes.csv"], naming_authority)
     trained = None if event_filter is None else load_filter(event_filter)
 
     scans: dict[str, Scan] = {}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from hcts.apnea.estimation import FORMS, Estimate, estimate
 from hcts.apnea.event_log import KINDS, EventLog, only_patient, read_events
-from hcts.apnea.infants import AGES, read_infants
+from hcts.apnea.infants import AGES, Infants, read_infants
 from hcts.apnea.limits import (
     MERGE_BRADYCARDIAS_WITHIN,
     MERGE_PAUSES_WITHIN,
@@ -19,7 +19,7 @@ from hcts.apnea.limits import (
 )
 from hcts.apnea.mixture import MAX_TERMS, bic, fit_mean_duration, fit_mixtures, r_squared
 from hcts.apnea.model import BreathingModel
-from hcts.apnea.spells import Spells, to_spells
+from hcts.apnea.spells import Spells, Timeline, to_spells
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.progress import progress
@@ -140,13 +140,12 @@ def fit(
         naming_authority: The ARK naming authority of the output's identifier.
         time_options: `time_unit`, `timezone` and `date_order`, for tables whose times need them.
     """
-    check_output(output, "apnea model", ["estimates.csv", "model.json", "model_*.json"])
+    check_output(output, "apnea model", ["estimates.csv", "model.json", "model_*.json"], naming_authority)
     if form not in FORMS:
         raise HctsError(f"The form is star, full or paper, not {form!r}{suggestion(form, FORMS)}")
     if not (terms is None or 1 <= terms <= MAX_TERMS) or min(resamples, seed) < 0:
         raise HctsError(f"A fit needs 1 to {MAX_TERMS} terms, and resamples and a seed of 0 or more.")
     found = read_events(events, usable, **time_options)
-    _refuse_to_replace_events(output)
     kind = kind or found.default_kind
     shortest = SHORTEST_BRADYCARDIA if kind == "BD" else SHORTEST_EVENT
     timelines = only_patient(found.timelines(kind, shortest), patient)
@@ -156,18 +155,12 @@ def fit(
 
     simulated = are_simulated(timelines)
     start, comparison = _choose_terms(everything, kind, shortest, terms, simulated)
-    periods: dict[str | int, Spells] = {"all": everything}
     infants = (
         None if patients is None else read_infants(patients, list(timelines), found.clock, **time_options)
     )
+    periods: dict[str | int, Spells] = {"all": everything}
     if infants:
-        cuts: dict[str | int, Any] = {week: infants.at_age(timelines, week) for week in AGES}
-        cuts["discharge"] = infants.before_discharge(timelines, to_seconds(before_discharge))
-        periods |= {name: to_spells(list(cut.values())) for name, cut in cuts.items() if cut}
-        if len(periods) == 1:
-            log.warning(
-                "No usable time lies at 25 to 40 weeks or before a discharge; check the patients' table."
-            )
+        periods |= _periods(infants, timelines, to_seconds(before_discharge))
     with progress("Fitting", len(periods) * resamples) as advance:
         fits = {
             name: estimate(spells, start, form, resamples, (seed, number), advance)
@@ -186,26 +179,26 @@ def fit(
     )
     log.info("%s.", result)
     if output is not None:
-        inputs = [found.events, found.usable, *([] if patients is None else [patients])]
-        files = result.write(output)
         write_crate(
             output,
             "apnea model",
-            files=files,
-            inputs=inputs,
+            files=result.write(output),
+            inputs=[found.events, found.usable, patients],
             settings=result.settings,
             naming_authority=naming_authority,
         )
     return result
 
 
-def _refuse_to_replace_events(output: str | Path | None) -> None:
-    if (
-        output is not None
-        and (Path(output) / "usable.csv").exists()
-        and (Path(output) / "report.html").exists()
-    ):
-        raise HctsError(f"{output} holds the report of a detection, so choose another folder for the fit.")
+def _periods(
+    infants: Infants, timelines: dict[str, Timeline], last_seconds: float
+) -> dict[str | int, Spells]:
+    """The spells of each week of age, and of the end of the stay, as far as they have usable time."""
+    cuts: dict[str | int, dict[str, Timeline]] = {week: infants.at_age(timelines, week) for week in AGES}
+    cuts["discharge"] = infants.before_discharge(timelines, last_seconds)
+    if not any(cuts.values()):
+        log.warning("No usable time lies at 25 to 40 weeks or before a discharge; check the patients' table.")
+    return {name: to_spells(list(cut.values())) for name, cut in cuts.items() if cut}
 
 
 def _choose_terms(

@@ -50,19 +50,7 @@ def _cut(timelines: dict[str, Timeline], starts: pd.Series, length: float) -> di
 
 def read_infants(table: TableSource, patients: list[str], clock: Clock, **time_options: Any) -> Infants:
     """A table of `patient` and any of `gestational_age` (weeks), `birth`, `discharge` and `outcome`."""
-    frame, name = read_table(table), table_name(table)
-    ids = frame[find_column(frame, "patient")]
-    frame = frame.set_index(match_ids(ids, pd.Index(patients)))
-    if frame.index.has_duplicates:
-        raise HctsError(
-            f"{name} has more than one row for patient {frame.index[frame.index.duplicated()][0]}."
-        )
-    absent = [patient for patient in patients if patient not in frame.index]
-    if len(absent) == len(patients):
-        raise HctsError(f"{name} has none of the patients who have usable time, such as {absent[0]}.")
-    if absent:
-        log.warning("Not in %s, so left out of the models by age and discharge: %s.", name, ", ".join(absent))
-    frame = frame[frame.index.isin(patients)]
+    frame, name = _rows_of(patients, table), table_name(table)
 
     def column(*names: str) -> pd.Series | None:
         found = (find_column(frame, name, required=False) for name in names)
@@ -82,17 +70,37 @@ def read_infants(table: TableSource, patients: list[str], clock: Clock, **time_o
     outcome = column("outcome", "disposition")
     if gestation is None and discharge is None:
         raise HctsError(f"{name} needs a column gestational_age (weeks) or discharge.")
-    weeks = pd.Series(np.nan, frame.index)
-    if gestation is not None:
-        weeks = pd.to_numeric(gestation, errors="coerce")
-        if not weeks[gestation.notna()].between(18, 46).all():
-            raise HctsError(f"{name} has a gestational age that is not a number of weeks from 18 to 46.")
-        if extra_days is not None and pd.to_numeric(extra_days, errors="coerce").max() < 7:
-            weeks = weeks + extra_days.fillna(0) / 7
-        if birth is None and clock is not Clock.SECONDS:
-            raise HctsError(f"{name} needs a column birth, since the events have calendar times.")
+    weeks = pd.Series(np.nan, frame.index) if gestation is None else _weeks(gestation, extra_days, name)
+    if gestation is not None and birth is None and clock is not Clock.SECONDS:
+        raise HctsError(f"{name} needs a column birth, since the events have calendar times.")
     outcomes = "all" if outcome is None else outcome.fillna("unknown").astype(str).str.strip().str.lower()
     if outcome is not None and discharge is not None and "home" not in set(outcomes):
         log.warning("No outcome in %s is 'home', so there is no model of the days before discharge.", name)
     columns = {"age_zero": seconds(birth, 0) - weeks * WEEK, "discharge": seconds(discharge, np.nan)}
     return Infants(pd.DataFrame(columns | {"outcome": outcomes}, index=frame.index))
+
+
+def _rows_of(patients: list[str], table: TableSource) -> pd.DataFrame:
+    """The table's one row for each of these patients that it has, by id."""
+    frame, name = read_table(table), table_name(table)
+    ids = frame[find_column(frame, "patient")]
+    frame = frame.set_index(match_ids(ids, pd.Index(patients)))
+    if frame.index.has_duplicates:
+        raise HctsError(
+            f"{name} has more than one row for patient {frame.index[frame.index.duplicated()][0]}."
+        )
+    absent = [patient for patient in patients if patient not in frame.index]
+    if len(absent) == len(patients):
+        raise HctsError(f"{name} has none of the patients who have usable time, such as {absent[0]}.")
+    if absent:
+        log.warning("Not in %s, so left out of the models by age and discharge: %s.", name, ", ".join(absent))
+    return frame[frame.index.isin(patients)]
+
+
+def _weeks(gestation: pd.Series, extra_days: pd.Series | None, name: str) -> pd.Series:
+    weeks = pd.to_numeric(gestation, errors="coerce")
+    if not weeks[gestation.notna()].between(18, 46).all():
+        raise HctsError(f"{name} has a gestational age that is not a number of weeks from 18 to 46.")
+    if extra_days is not None and pd.to_numeric(extra_days, errors="coerce").max() < 7:
+        return weeks + extra_days.fillna(0) / 7
+    return weeks

@@ -16,7 +16,7 @@ from hcts.clustering.stability import Sample, compare_samples, other_samples, sa
 from hcts.clustering.table import FeatureTable, Source
 from hcts.errors import HctsError
 from hcts.provenance import check_output
-from hcts.provenance.crate import check_naming_authority, write_crate
+from hcts.provenance.crate import write_crate
 from hcts.resampling import sample_rows
 from hcts.simulation import are_simulated
 from hcts.store.reading import Names
@@ -69,29 +69,18 @@ def cluster(
         raise HctsError("Clustering needs a k of 1 or more, 2 rows or more, and no negative repeats or seed.")
     if sample not in (None, "daily"):
         raise HctsError(f"The sample can only be daily, not {sample!r}.")
-    if output is not None and Path(output).is_file():
-        raise HctsError(f"{output} is a file, but the output must be a folder.")
-    check_naming_authority(naming_authority)
     tables = ("medoids", "features", "dropped", "preservation", "stability")
-    check_output(output, "clustering", ["medoids.txt", *(f"{name}.csv" for name in tables)])
+    check_output(output, "clustering", ["medoids.txt", *(f"{name}.csv" for name in tables)], naming_authority)
     table, rng = FeatureTable(source, features), np.random.default_rng(seed)
 
     if repeats:
         table.hold_if_small()
     rows, description = _choose_rows(table, sample, max_rows, seed, rng)
     log.info("Clustering %s features on %s.", f"{len(table.features):,}", description)
-    shown, previews = sample_rows(np.arange(len(rows)), _PREVIEW_ROWS, rng), []
-
-    def keeping_preview(blocks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-        for block in blocks:
-            previews.append(block.T.take(shown, axis=1))
-            yield block
-
-    blocks = keeping_preview(sample_of(table, description, rows).blocks)
-    binned = bin_columns(blocks, (len(rows), len(table.features)), bins, workers=workers)
+    binned, preview = _bin_with_preview(table, rows, bins, rng, workers)
     reasons = binned.reasons_to_drop(max_missing, table.signals)
     found = cluster_binned(binned, reasons, k, estimator, workers, scheduler)
-    members, preview = _describe_members(table, binned, found), np.vstack(previews)[found.kept].T
+    members, preview = _describe_members(table, binned, found), preview[found.kept].T
     del binned
 
     def cluster_again(other: Sample) -> ColumnClusters | None:
@@ -144,6 +133,21 @@ def _choose_rows(
     rows = sample_rows(eligible, max_rows, rng)
     share = "all" if len(rows) == len(eligible) else f"a random {len(rows):,} of the"
     return rows, f"{share} {len(eligible):,} windows{' of a daily sample' if sample else ''}"
+
+
+def _bin_with_preview(
+    table: FeatureTable, rows: np.ndarray, bins: int, rng: np.random.Generator, workers: int | None
+) -> tuple[Binned, np.ndarray]:
+    """The binned rows, and from the same reading the (features, rows) values of a few of them."""
+    shown, previews = sample_rows(np.arange(len(rows)), _PREVIEW_ROWS, rng), []
+
+    def blocks() -> Iterator[np.ndarray]:
+        for block in sample_of(table, "", rows).blocks:
+            previews.append(block.T.take(shown, axis=1))
+            yield block
+
+    binned = bin_columns(blocks(), (len(rows), len(table.features)), bins, workers=workers)
+    return binned, np.vstack(previews)
 
 
 def _describe_members(table: FeatureTable, binned: Binned, found: ColumnClusters) -> pd.DataFrame:

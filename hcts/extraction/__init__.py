@@ -3,7 +3,5 @@
 from hcts.extraction.estimating import Estimate, estimate
 from hcts.extraction.frames import iter_features, recompute
 from hcts.extraction.run import extract
-from hcts.wording import first_of
 
-
-__all__ = ["Estimate", "estimate", "extract", "first_of", "iter_features", "recompute"]
+__all__ = ["Estimate", "estimate", "extract", "iter_features", "recompute"]

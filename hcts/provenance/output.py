@@ -5,16 +5,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hcts.errors import HctsError
-from hcts.provenance.crate import METADATA, read_crate
+from hcts.provenance.crate import METADATA, check_naming_authority, read_crate
 from hcts.store.folder import Folder, Location
 from hcts.store.manifest import check_outside_stores
 
 
-def check_output(output: Location | None, kind: str, patterns: Iterable[str]) -> list[Path]:
+def check_output(
+    output: Location | None, kind: str, patterns: Iterable[str], naming_authority: str | None = None
+) -> list[Path]:
     """Refuse a folder before the long part of a run, and return the earlier files that it will replace.
 
     A run writes `report.html` and files like `patterns`. It replaces only unedited ones of its own `kind`.
     """
+    check_naming_authority(naming_authority)
     if output is None:
         return []
     folder = Path(output)

@@ -237,7 +237,3 @@ def per_patient(column: pd.Series, patient: pd.Series) -> pd.Series:
             f"{table_name(patient)} gives patient {differs.idxmax()} different values of {column.name}."
         )
     return grouped.first()
-
-
-def matching_ids(ids: pd.Series, known: pd.Index) -> dict[str, str]:
-    return dict(zip(ids, match_ids(ids, known)))

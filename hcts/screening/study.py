@@ -13,7 +13,7 @@ from hcts.clustering.table import Source
 from hcts.durations import Duration, to_seconds
 from hcts.errors import HctsError, suggestion
 from hcts.provenance import check_output
-from hcts.provenance.crate import check_naming_authority, write_crate
+from hcts.provenance.crate import write_crate
 from hcts.screening.cohort import Cohort, CohortOptions, build_cohort
 from hcts.screening.covariates import as_names
 from hcts.screening.outcomes import OutcomeOptions
@@ -98,11 +98,11 @@ def run_study(
         features = read_medoids(clusters)
         options["k"] = options.get("k") or len(features)
     reading, choosing, procedure = _sort_options(options, [OutcomeOptions, CohortOptions, Procedure])
-    check_naming_authority(naming_authority)
     earlier = check_output(
         output,
         kind.__name__.lower(),
         ["ranking.csv", "summary.json", "model.json", "model_*.json", "auc_by_*.csv"],
+        naming_authority,
     )
     settings, table = _settings(reading, choosing, procedure), FeatureTable(source, features)
     cohort = build_cohort(table, outcomes, reading, choosing, procedure.seed)

@@ -11,7 +11,7 @@ import pandas as pd
 from hcts.durations import MINUTE, WEEK, Duration, format_duration, to_seconds
 from hcts.errors import HctsError
 from hcts.provenance import check_output
-from hcts.provenance.crate import check_naming_authority, write_crate
+from hcts.provenance.crate import write_crate
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource, table_name
 from hcts.trajectories.chain import Chain
@@ -78,9 +78,8 @@ def analyze(
         raise HctsError(f"The number of states must be from 2 to {MOST_STATES}, not {equal_counts}.")
     if not 100 <= resamples <= 100_000 or seed < 0:
         raise HctsError("The number of resamples must be from 100 to 100,000, and the seed not negative.")
-    check_naming_authority(naming_authority)
     tables = ("transitions*", "passage_times", "entropy", "differences", "checks", "sensitivity")
-    check_output(output, "trajectories", [f"{name}.csv" for name in tables])
+    check_output(output, "trajectories", [f"{name}.csv" for name in tables], naming_authority)
 
     records = Records(
         scores, Columns(patient_column, admission_column, time_column, score_column), **time_options

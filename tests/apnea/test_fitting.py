@@ -80,7 +80,8 @@ def test_one_infant_gets_intervals_from_its_own_runs(cohort):
 
 
 def test_an_infant_with_no_event_has_a_bound_but_no_model(tmp_path):
-    (tmp_path / "model.json").write_text("from an earlier run")
+    fit(simulate_events(PAPER, 2, 10), tmp_path, terms=1, resamples=0)
+    assert (tmp_path / "model.json").exists()
     result = fit(spans(), tmp_path, usable=spans(("a", 0, 10 * DAY)))
     assert result.model is None
     assert result.overall.interval("observed_burden")[0] == 0
@@ -133,3 +134,9 @@ def test_calendar_times_and_shuffled_rows_give_the_same_fit(tmp_path):
 def test_bad_tables_are_refused(events, message):
     with pytest.raises(HctsError, match=message):
         read_events(events, spans(("a", 0, 100)))
+
+
+def test_a_wrong_naming_authority_is_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(HctsError, match="not an ARK naming authority"):
+        fit(spans(), tmp_path, usable=spans(("a", 0, DAY)), naming_authority="my lab")
+    assert not list(tmp_path.iterdir())
