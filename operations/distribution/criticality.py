@@ -2,10 +2,9 @@
 
 from hcts.kernels import Series, operation
 
-from ..primitives.order import median, sort
+from ..primitives.order import count_up_to, median, sort
 from ..primitives.statistics import standard_deviation
 from ..primitives.transforms import differences
-from .location import count_up_to
 
 
 @operation(min_length=3)

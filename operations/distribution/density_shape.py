@@ -10,9 +10,9 @@ from hcts.kernels.special import log_in_place
 from ..primitives.autocorrelation import autocorrelations
 from ..primitives.curve_fitting import CurveFit
 from ..primitives.density import Density
+from ..primitives.order import count_up_to
 from ..primitives.significance import runs_test
 from ..primitives.statistics import dot, maximum, total
-from .location import count_up_to
 
 # A peak counts if the second difference of the density is below minus this.
 _LEAST_SHARPNESS = 0.0002

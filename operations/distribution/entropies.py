@@ -4,12 +4,11 @@ import numpy as np
 
 from hcts.kernels import Series, Share, operation
 
-from ..primitives.density import kernel_density, tally
+from ..primitives.density import kernel_density
 from ..primitives.histogram import bin_shares
-from ..primitives.order import quantile
+from ..primitives.order import count_up_to, quantile, tally
 from ..primitives.statistics import shannon_entropy, total
 from ..primitives.transforms import copy, evenly_spaced
-from .location import count_up_to
 
 
 @operation

@@ -5,11 +5,11 @@ import numpy as np
 from hcts.kernels import Series, Share, operation
 
 from ..primitives.histogram import equal_edges
+from ..primitives.order import count_up_to
 from ..primitives.probability import chi_square_tail, kolmogorov_distance, kolmogorov_tail
 from ..primitives.statistics import shape_moments
 from .critical_values import Statistic, tabulated_p_value
 from .laws import Family, Law, law_cdf
-from .location import count_up_to
 
 _LEAST_EXPECTED = 5
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, operation
 
-from ..primitives.order import median, quantile
+from ..primitives.order import count_up_to, median, quantile
 from ..primitives.statistics import dot, mean, standard_deviation
 
 
@@ -53,19 +53,6 @@ def trimmed_mean(ordered: Series, percent: float) -> float:
     """The mean after dropping a percentage of the values, half of them from each end."""
     dropped = int(np.ceil(len(ordered) * percent / 200 - 0.5))
     return mean(ordered[dropped : len(ordered) - dropped])
-
-
-@operation
-def count_up_to(ordered: Series, level: float, inclusive: bool) -> int:
-    """How many values are below a level, or also equal to it."""
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) // 2
-        if ordered[middle] < level or (inclusive and ordered[middle] == level):
-            low = middle + 1
-        else:
-            high = middle
-    return low
 
 
 @operation

@@ -7,11 +7,11 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, operation
 
-from ..primitives.autocorrelation import autocorrelations
-from ..primitives.curve_shape import zero_crossing_time
+from ..primitives.autocorrelation import autocorrelations_to_zero
+from ..primitives.curve_shape import zero_crossing
+from ..primitives.order import count_up_to
 from ..primitives.statistics import extremes, round_half_away, shape_moments
 from ..primitives.transforms import copy
-from .location import count_up_to
 
 _LAGS = 8
 
@@ -84,7 +84,8 @@ def clipped_to(x: Series, kept: Series) -> Series:
 def series_character(x: Series) -> Character:
     """The short-term autocorrelation and the shape of the distribution."""
     skewness, kurtosis = shape_moments(x)
-    return Character(zero_crossing_time(x), skewness, kurtosis, autocorrelations(x, _LAGS))
+    correlations = autocorrelations_to_zero(x, _LAGS)
+    return Character(zero_crossing(correlations), skewness, kurtosis, correlations)
 
 
 @operation

@@ -7,10 +7,10 @@ import numpy as np
 from hcts.kernels import Correlation, NonNegative, Series, Share, operation
 
 from ..primitives.histogram import bin_centres, bin_counts, round_edges
-from ..primitives.order import interquartile_range, median
+from ..primitives.order import count_up_to, interquartile_range, median
 from ..primitives.statistics import dot, kurtosis, maximum, mean, skewness, standard_deviation, total
 from ..primitives.transforms import centred, standardise
-from .location import count_up_to, midhinge
+from .location import midhinge
 
 
 class SideModes(NamedTuple):

@@ -6,9 +6,8 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, Share, operation
 
-from ..primitives.order import interquartile_range, median
+from ..primitives.order import count_up_to, interquartile_range, median
 from ..primitives.statistics import extremes, mean, squared_deviations, standard_deviation
-from .location import count_up_to
 
 _IQR_OF_NORMAL = 1.35
 

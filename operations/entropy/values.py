@@ -6,7 +6,7 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, operation
 
-from ..primitives.density import tally
+from ..primitives.order import tally
 from ..primitives.statistics import mean
 
 

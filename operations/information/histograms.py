@@ -8,11 +8,10 @@ import numpy as np
 from hcts.kernels import Integers, NonNegative, Series, Share, kernel, operation
 
 from ..primitives.curve_shape import strict_turns
-from ..primitives.density import tally
 from ..primitives.embedding import lagged_pair
 from ..primitives.histogram import bin_indices
 from ..primitives.mutual_information import binned_information, first_turn, symbol_information
-from ..primitives.order import mode, quantile, sort
+from ..primitives.order import mode, quantile, sort, tally
 from ..primitives.statistics import maximum, mean, standard_deviation
 from ..primitives.transforms import evenly_spaced
 

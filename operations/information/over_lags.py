@@ -9,7 +9,6 @@ from hcts.kernels import Correlation, NonNegative, Series, Share, kernel, operat
 
 from ..primitives.autocorrelation import autocorrelation_at
 from ..primitives.curve_shape import crossing_share, strict_turns
-from ..primitives.density import tally
 from ..primitives.embedding import delay_coordinates, lagged_pair
 from ..primitives.kraskov import (
     LONGEST_FOR_KRASKOV,
@@ -23,7 +22,7 @@ from ..primitives.mutual_information import (
     gaussian_automutual_information,
     gaussian_information,
 )
-from ..primitives.order import median, mode, quantile, sort
+from ..primitives.order import median, mode, quantile, sort, tally
 from ..primitives.statistics import maximum, mean, pearson_correlation, standard_deviation, total
 from ..primitives.transforms import differences
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from hcts.kernels import Correlation, NonNegative, Series, Share, operation
 
-from ..primitives.autocorrelation import autocorrelations
-from ..primitives.curve_shape import crossing_share, zero_crossing_time
+from ..primitives.autocorrelation import autocorrelation_at, autocorrelations_to_zero
+from ..primitives.curve_shape import crossing_share, zero_crossing
 from ..primitives.density import kernel_density
 from ..primitives.order import median
 from ..primitives.segments import equal_segments, relative_spread, segment_deviations
@@ -75,7 +75,8 @@ def walker_range(path: Series, ordered_path: Series, x: Series, ordered: Series)
 @operation(min_length=3)
 def walker_memory(path: Series, series_correlation: float, series_time: float) -> WalkerMemory:
     """How smoothly a simulated walker moves as it chases the series."""
-    correlations, time = autocorrelations(path, 2), zero_crossing_time(path)
+    correlations = autocorrelations_to_zero(path, 2)
+    time = zero_crossing(correlations)
     return WalkerMemory(
         w_ac1=correlations[1],
         w_ac2=correlations[2],
@@ -95,7 +96,7 @@ def walker_errors(path: Series, x: Series) -> WalkerErrors:
         sw_propcross=crossing_share(errors, 0.0),
         res_runstest=runs_test(errors),
         res_swss5_1=relative_spread(segment_deviations(equal_segments(errors, _SEGMENTS)), errors),
-        res_ac1=autocorrelations(errors, 1)[1],
+        res_ac1=autocorrelation_at(errors, 1),
     )
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from hcts.kernels import Correlation, NonNegative, Series, Share, kernel, operation
 
-from ..distribution.location import count_up_to
-from ..primitives.order import median, sort
+from ..primitives.order import count_up_to, median, sort
 from ..primitives.statistics import maximum, mean, pearson_correlation, position_of, standard_deviation
 from ..primitives.transforms import differences
 from .total_variation import fit_staircase, flattening_penalty

@@ -6,9 +6,7 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, Share, operation
 
-from .autocorrelation import decorrelation_time, first_lag_below
-from .statistics import dot
-from .transforms import centred
+from .autocorrelation import autocorrelations_to_zero, first_lag_below
 
 
 class Crossing(NamedTuple):
@@ -33,15 +31,16 @@ def level_crossing(correlations: Series, level: float) -> Crossing | None:
 
 
 @operation(min_length=2)
+def zero_crossing(correlations: Series) -> NonNegative:
+    """The lag, interpolated, at which some autocorrelations first cross zero."""
+    crossing = level_crossing(correlations, 0.0)
+    return np.nan if crossing is None else crossing.point
+
+
+@operation(min_length=2)
 def zero_crossing_time(x: Series) -> NonNegative:
     """The lag, interpolated, at which the autocorrelation first crosses zero."""
-    found = decorrelation_time(x)
-    if found is None:
-        return np.nan
-    # Only the two lags around the crossing are needed, and not their common scale.
-    lag, deviations = int(found), centred(x)
-    before, after = dot(deviations[lag - 1 :], deviations), dot(deviations[lag:], deviations)
-    return lag + after / (before - after) if after < 0 else float(lag)
+    return zero_crossing(autocorrelations_to_zero(x, 0))
 
 
 @operation(min_length=2)

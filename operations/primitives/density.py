@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import NonNegative, Series, Writable, operation, sort_in_place
+from hcts.kernels import NonNegative, Series, operation, sort_in_place
 from hcts.kernels.special import exp_in_place
 
-from .order import median
+from .order import median, tally
 from .transforms import evenly_spaced
 
 MAD_OF_NORMAL = 0.6745
@@ -16,6 +16,7 @@ _DEFAULT_POINTS = 100
 _MOST_UNCUT_PAIRS = 30_000
 # In bandwidths: where it cuts them, and where a kernel is about to underflow anyway.
 _CUT_REACH, _FULL_REACH = 4.0, 37.0
+_BLOCK = 8
 
 
 class Density(NamedTuple):
@@ -45,18 +46,6 @@ def bandwidth(ordered: Series) -> NonNegative:
     return 1.0 if spread == 0 else spread * (4 / (3 * len(ordered))) ** 0.2
 
 
-@operation
-def tally(ordered: Series) -> tuple[Writable[Series], Writable[Series]]:
-    """The distinct values, and how often each occurs."""
-    values, counts = np.empty(len(ordered)), np.empty(len(ordered))
-    distinct = start = 0
-    for i in range(len(ordered)):
-        values[distinct], counts[distinct] = ordered[i], i + 1 - start
-        ends = i + 1 == len(ordered) or ordered[i + 1] != ordered[i]
-        distinct, start = distinct + ends, i + 1 if ends else start
-    return values[:distinct], counts[:distinct]
-
-
 @operation(reorder=True)
 def _sum_kernels(ordered: Series, points: Series, width: float, reach: float) -> tuple[Series, Series]:
     """At each point: the sum of the kernels within reach, and the next sample above them or else the last.
@@ -64,21 +53,24 @@ def _sum_kernels(ordered: Series, points: Series, width: float, reach: float) ->
     From one point to the next, a kernel's height changes by a ratio that itself shrinks by a constant
     factor. So each distinct value costs two exponentials, and each further point two multiplications.
     """
-    values, terms = tally(ordered)
-    ratios, sums, beyond = np.empty(len(values)), np.empty(len(points)), np.empty(len(points))
+    values, counts = tally(ordered)
+    # Kernels out of reach are held at zero, so that each pass covers whole blocks, the same as the last did.
+    terms, ratios = np.zeros(len(values) + _BLOCK), np.zeros(len(values) + _BLOCK)
+    sums, beyond = np.empty(len(points)), np.empty(len(points))
     step = (points[-1] - points[0]) / max(len(points) - 1, 1) / width
     shrinkage = np.exp(-step * step)
     first = stop = 0
     for k in range(len(points)):
         while stop < len(values) and values[stop] <= points[k] + reach * width:
             distance = (points[k] - values[stop]) / width
-            terms[stop] *= np.exp(-distance * distance / 2)
+            terms[stop] = counts[stop] * np.exp(-distance * distance / 2)
             ratios[stop] = np.exp(-step * (distance + step / 2))
             stop += 1
         while first < stop and values[first] < points[k] - reach * width:
+            terms[first] = ratios[first] = 0.0
             first += 1
-        height = 0.0
-        for i in range(np.uint64(first), np.uint64(stop)):
+        height, end = 0.0, (stop + _BLOCK - 1) & -_BLOCK if first < stop else 0
+        for i in range(np.uint64(first & -_BLOCK), np.uint64(end)):
             height += terms[i]
             terms[i] *= ratios[i]
             ratios[i] *= shrinkage

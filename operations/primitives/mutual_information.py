@@ -58,16 +58,19 @@ def symbol_information(a: Integers, b: Integers, kinds: int, logarithms: Series)
         return CountedInformation(np.nan, np.nan)
     # The table of pairs, followed by its two margins.
     counts = np.zeros((kinds + 2, kinds), np.uint32)
-    weight, cells = 0.0, 0
+    # Noting where each cell is first met spares a pass over a table that may be far larger than n.
+    firsts, cells = np.empty(n, np.uint64), 0
     for t in range(n):
-        # Adding up on the way spares a pass over a table that may be far larger than n.
-        row, column = np.uint64(a[t]), np.uint64(b[t])
-        seen = counts[row, column]
-        counts[row, column] = now = np.uint32(seen + 1)
-        weight += logarithms[now] - logarithms[seen]
+        seen = counts[np.uint64(a[t]), np.uint64(b[t])]
+        counts[np.uint64(a[t]), np.uint64(b[t])] = seen + 1
+        firsts[np.uint64(cells)] = t
         cells += seen == 0
-        counts[kinds, row] += 1
-        counts[kinds + 1, column] += 1
+    weight = 0.0
+    for cell in range(cells):
+        row, column = np.uint64(a[firsts[cell]]), np.uint64(b[firsts[cell]])
+        weight += logarithms[counts[row, column]]
+        counts[kinds, row] += counts[row, column]
+        counts[kinds + 1, column] += counts[row, column]
     rows = columns = 0
     for symbol in range(kinds):
         in_row, in_column = counts[kinds, symbol], counts[kinds + 1, symbol]

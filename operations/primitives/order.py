@@ -6,6 +6,7 @@ from hcts.kernels import (
     Integers,
     NonNegative,
     Series,
+    Writable,
     argsort_in_place,
     operation,
     sort_in_place,
@@ -97,3 +98,40 @@ def mode(ordered: Series) -> float:
         if run > longest:
             commonest, longest = ordered[i], run
     return commonest
+
+
+@operation
+def tally(ordered: Series) -> tuple[Writable[Series], Writable[Series]]:
+    """The distinct values, and how often each occurs."""
+    values, counts = np.empty(len(ordered)), np.empty(len(ordered))
+    distinct = start = 0
+    for i in range(len(ordered)):
+        values[distinct], counts[distinct] = ordered[i], i + 1 - start
+        ends = i + 1 == len(ordered) or ordered[i + 1] != ordered[i]
+        distinct, start = distinct + ends, i + 1 if ends else start
+    return values[:distinct], counts[:distinct]
+
+
+@operation
+def count_up_to(ordered: Series, level: float, inclusive: bool) -> int:
+    """How many values are below a level, or also equal to it."""
+    low, high = 0, len(ordered)
+    while low < high:
+        middle = (low + high) // 2
+        if ordered[middle] < level or (inclusive and ordered[middle] == level):
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@operation
+def counts_below(ordered: Series, levels: Series) -> Integers:
+    """How many values are below each level. The searches advance together, so that none waits for memory."""
+    counts, span = np.zeros(len(levels), np.int64), len(ordered)
+    while span:
+        half = (span + 1) // 2
+        for k in range(len(levels)):
+            counts[k] += half * (ordered[np.uint64(counts[k] + half - 1)] < levels[k])
+        span -= half
+    return counts

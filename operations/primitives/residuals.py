@@ -6,9 +6,9 @@ import numpy as np
 
 from hcts.kernels import Correlation, Correlations, NonNegative, Series, Share, operation
 
-from .autocorrelation import autocorrelations
+from .autocorrelation import autocorrelations, autocorrelations_to_zero
 from .autoregression import choose_order, lagged_products
-from .curve_shape import level_crossing, zero_crossing_time
+from .curve_shape import zero_crossing
 from .order import sort
 from .probability import kolmogorov_distance, normal_cdf
 from .segments import each_segment
@@ -60,14 +60,11 @@ def analyse_residuals(errors: Series, series_time: float) -> Residuals | None:
     if n < _SEGMENTS:
         return None
     magnitudes, spread = absolute(errors), standard_deviation(errors)
-    correlations = autocorrelations(errors, _LAST_LAG)
+    early = autocorrelations_to_zero(errors, _LAST_LAG)
+    correlations = early[: _LAST_LAG + 1]
     band, within = _BAND / np.sqrt(n), 0
     for lag in range(1, len(correlations)):
         within += abs(correlations[lag]) < band
-    crossing = level_crossing(correlations, 0.0)
-    time = (
-        crossing.point if crossing is not None and crossing.point < _LAST_LAG else zero_crossing_time(errors)
-    )
     width = n // _SEGMENTS
     segments = errors[: n - n % width].reshape((n // width, width))
     return Residuals(
@@ -79,7 +76,7 @@ def analyse_residuals(errors: Series, series_time: float) -> Residuals | None:
         ac2=correlations[2],
         ac3=correlations[3],
         propbth=within / _LAST_LAG if spread > 0 else np.nan,
-        taurat=time / series_time,
+        taurat=zero_crossing(early) / series_time,
         sws=standard_deviation(each_segment(standard_deviation, segments)) / spread,
         swm=standard_deviation(each_segment(mean, segments)) / spread,
         correlations=correlations,

@@ -13,7 +13,7 @@ from hcts.kernels import Bits, Integers, NonNegative, Series, Writable, kernel, 
 
 from .order import sorting_order
 
-_STRIP = 64
+STRIP = 64
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 
 # Up to this length, comparing every pair is faster than sorting.
@@ -60,7 +60,7 @@ def _look_up_strip(near: _Neighbourhoods, start: int, rows: Writable[Bits]) -> i
     prefixes, low, high = near.prefixes, near.low, near.high
     for i in range(len(prefixes)):
         prefixes[i] = 0
-    levels = near.level[start : start + _STRIP]
+    levels = near.level[start : start + STRIP]
     for bit in range(len(levels)):
         prefixes[np.uint64(levels[bit] + 1)] |= _ONE << np.uint64(bit)
     below = np.uint64(0)
@@ -73,16 +73,17 @@ def _look_up_strip(near: _Neighbourhoods, start: int, rows: Writable[Bits]) -> i
 
 
 @operation
-def _compare_strip(x: Series, tolerance: float, start: int, rows: Writable[Bits]) -> int:
+def compare_strip(x: Series, others: Series, tolerance: float, rows: Writable[Bits]) -> int:
+    """Give row i a bit for each of the first 64 `others` that is strictly within the tolerance of x[i]."""
     # A strip of fixed size, padded with NaN, compiles to vector comparisons without a remainder loop.
-    strip, samples = np.empty(_STRIP), x[start : start + _STRIP]
-    for bit in range(_STRIP):
+    strip, samples = np.empty(STRIP), others[:STRIP]
+    for bit in range(STRIP):
         strip[bit] = np.nan
     for bit in range(len(samples)):
         strip[bit] = samples[bit]
     for i in range(len(rows)):
         row = np.uint64(0)
-        for bit in range(_STRIP):
+        for bit in range(STRIP):
             row |= np.uint64(abs(strip[bit] - x[i]) < tolerance) << np.uint64(bit)
         rows[i] = row
     return len(samples)
@@ -90,7 +91,7 @@ def _compare_strip(x: Series, tolerance: float, start: int, rows: Writable[Bits]
 
 @kernel
 def _bits_from(position: int) -> np.uint64:
-    return _ALL << np.uint64(max(position, 0)) if position < _STRIP else np.uint64(0)
+    return _ALL << np.uint64(max(position, 0)) if position < STRIP else np.uint64(0)
 
 
 @operation
@@ -118,18 +119,18 @@ def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable
 @operation(min_length=2, max_length=_LONGEST_SERIES)
 def matching_pairs(x: Series, longest: int, tolerance: float) -> Series:
     """The counts A and B of `sample_entropies`, in turn, for each template length from 0 to `longest`."""
-    n, usable = len(x), 0 <= longest <= _STRIP // 2 and tolerance > 0
+    n, usable = len(x), 0 <= longest <= STRIP // 2 and tolerance > 0
     counts, rows = np.zeros(2 * max(longest + 1, 0)), np.empty(n, np.uint64)
     near = _neighbourhoods(x, tolerance) if n > _LONGEST_UNSORTED else None
     start = 0
     while usable and start < n:
-        needed = rows[: start + _STRIP]
+        needed = rows[: start + STRIP]
         if near is None:
-            _compare_strip(x, tolerance, start, needed)
+            compare_strip(x, x[start:], tolerance, needed)
         else:
             _look_up_strip(near, start, needed)
         # Strips overlap, so that each template lies wholly within the one that it starts in.
-        width = _STRIP if start + _STRIP >= n else _STRIP - longest
+        width = STRIP if start + STRIP >= n else STRIP - longest
         _count_pairs(needed, start, width, n - start, counts)
         start += width
 
@@ -173,11 +174,11 @@ def approximate_entropy(x: Series, length: int, tolerance: float) -> float:
     the tolerance is a match. Pincus, PNAS 88:2297, 1991.
     """
     n = len(x)
-    if not 0 < length < min(n, _STRIP // 2):
+    if not 0 < length < min(n, STRIP // 2):
         return np.nan
     near = _neighbourhoods(x, np.nextafter(tolerance, np.inf))
     rows, alive, matches = np.empty(n, np.uint64), np.empty(n, np.uint64), np.zeros((2, n))
-    for start in range(0, n, _STRIP - length):
+    for start in range(0, n, STRIP - length):
         _look_up_strip(near, start, rows)
         for i in range(n):
             alive[i] = _ALL >> np.uint64(length)

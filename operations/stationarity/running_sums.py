@@ -9,11 +9,8 @@ import numpy as np
 
 from hcts.kernels import Integers, Series, Writable, kernel, operation
 
+from ..primitives.autocorrelation import PADDING, four_lag_products
 from ..primitives.curve_shape import zero_crossing_time
-
-# Zeros after a segment let loops run over whole vectors, and four lags past its end.
-_VECTOR = 16
-PADDING = _VECTOR + 4
 
 # Lagged products are kept up to half the width, and this far at most. Later crossings are sought directly.
 _MOST_LAGS = 128
@@ -44,20 +41,6 @@ class _Frame(NamedTuple):
     totals: Writable[Series]  # the sum of the values before each index
     totals_reversed: Writable[Series]
     products: Writable[Series]  # summed over the current segment, for each lag from 0
-
-
-@kernel(reorder=True)
-def four_lag_products(padded: Series, length: int, lag: int) -> tuple[float, float, float, float]:
-    """The sums of x[t] x[t + k], for four lags k from `lag` on. `PADDING` zeros must follow the series."""
-    a = b = c = d = 0.0
-    shift, one = np.uint64(lag), np.uint64(1)
-    for t in range(np.uint64(max(length - lag + _VECTOR - 1, 0) // _VECTOR * _VECTOR)):
-        later = t + shift
-        a += padded[t] * padded[later]
-        b += padded[t] * padded[later + one]
-        c += padded[t] * padded[later + one + one]
-        d += padded[t] * padded[later + one + one + one]
-    return a, b, c, d
 
 
 @operation(reorder=True)

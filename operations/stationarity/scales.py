@@ -6,9 +6,9 @@ import numpy as np
 
 from hcts.kernels import NonNegative, Series, Writable, kernel, operation
 
+from ..primitives.autocorrelation import PADDING, four_lag_products
 from ..primitives.statistics import dot, mean
 from .random_segments import level_and_scatter
-from .running_sums import PADDING, four_lag_products
 
 
 class ScaleDependence(NamedTuple):

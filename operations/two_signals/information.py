@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from hcts.kernels import Integers, NonNegative, Series, operation
+from hcts.kernels import Integers, NonNegative, Series, operation, popcount
 
 from ..primitives.clock import exact_slots
 from ..primitives.order import quantile, sort
+from ..primitives.templates import STRIP, compare_strip
 
 _LEVELS, _GAP = 3, 3
 _STATES = _LEVELS + 1
+_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 
 @operation(min_length=2)
@@ -31,10 +33,11 @@ def tercile_states(grid: Series) -> Integers | None:
 
 @operation
 def _conditional_information(a: Integers, b: Integers, given: Integers) -> NonNegative:
-    """I(a; b | given) = sum p(a, b, g) ln [p(a, b, g) p(g) / (p(a, g) p(b, g))], in nats, from plain counts."""
-    counts = np.zeros((_STATES, _STATES, _STATES))
+    """I(a; b | given) = sum p(a, b, g) ln [p(a, b, g) p(g) / (p(a, g) p(b, g))], in nats, from counts."""
+    counts = np.zeros((_STATES, _STATES, _STATES), np.int64)
+    cells = counts.ravel()
     for t in range(min(len(a), len(b), len(given))):
-        counts[given[t], a[t], b[t]] += 1
+        cells[np.uint64((given[t] * _STATES + a[t]) * _STATES + b[t])] += 1
     # The row and column of the gap state are reused for the margins.
     information = samples = 0.0
     for g in range(_LEVELS):
@@ -78,19 +81,20 @@ def cross_sample_entropy(first: Series, second: Series, tolerance: float) -> Non
     """How rarely two signals that agree for two samples also agree for a third.
 
     -ln(A / B), over all pairs of a three-sample stretch of each z-scored signal: B pairs lie within the
-    tolerance (inclusive) on the first two samples, and A on all three. NaN if A is 0. Cost grows as n^2.
+    tolerance (inclusive) on the first two samples, and A on all three. NaN if A is 0. Time grows as n^2.
     Richman and Moorman, American Journal of Physiology 278:H2039, 2000.
     """
+    rows, measured = np.empty(len(first), np.uint64), np.empty(1, np.uint64)
+    next_rows, third_rows, third_samples, zero = rows[1:], rows[2:], first[2:], np.zeros(1)
     pairs = triples = 0
-    next_samples, third_samples = second[1:], second[2:]
-    for i in range(len(first) - 2):
-        now, following, third = first[i], first[i + 1], first[i + 2]
-        if np.isnan(third):
-            continue
-        for j in range(len(third_samples)):
-            close = (abs(second[j] - now) <= tolerance) & (abs(next_samples[j] - following) <= tolerance)
-            pairs += close & (third_samples[j] == third_samples[j])
-            triples += close & (abs(third_samples[j] - third) <= tolerance)
+    for start in range(0, len(second) - 2, STRIP - 2):
+        compare_strip(first, second[start:], np.nextafter(tolerance, np.inf), rows)
+        compare_strip(zero, second[start:], np.inf, measured)
+        complete = measured[0] >> _TWO
+        for i in range(len(third_rows)):
+            close = rows[i] & (next_rows[i] >> _ONE) & complete
+            pairs += 0 if np.isnan(third_samples[i]) else popcount(close)
+            triples += popcount(close & (third_rows[i] >> _TWO))
     return np.log(pairs / triples) if triples else np.nan
 
 
