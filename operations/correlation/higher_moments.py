@@ -32,14 +32,19 @@ def lagged_product_mean(x: Series, lags: Integers) -> float:
     """
     if len(lags) < 2 or not 0 <= lags[0] <= lags[-2] <= lags[-1] < len(x):
         return np.nan
-    # The last two lags are multiplied as the sum is taken. Only further ones need a pass of their own.
+    # The last three lags are multiplied as the sum is taken. Only further ones need a pass of their own.
     last = lags[-1]
     leading = x[last:]
-    for k in range(len(lags) - 2):
+    for k in range(len(lags) - 3):
         leading = _products(leading, x[last - lags[k] :])
     second, result = x[last - lags[-2] :], 0.0
-    for i in range(len(leading)):
-        result += leading[i] * second[i] * x[i]
+    if len(lags) == 2:
+        for i in range(len(leading)):
+            result += leading[i] * second[i] * x[i]
+    else:
+        third = x[last - lags[-3] :]
+        for i in range(len(leading)):
+            result += leading[i] * third[i] * second[i] * x[i]
     return result / len(leading)
 
 

@@ -62,11 +62,14 @@ def remove_samples(x: Series, scores: Series, ordered_scores: Series, end: End, 
         places_at_cut = wanted - count_up_to(ordered_scores, cut, False)
     # Every sample is written, and only a kept one moves the cursor: a branch would be mispredicted.
     kept, cursor = np.empty(n), np.uint64(0)
+    bound = sign * cut
     for i in range(n):
-        excess = sign * (scores[i] - cut)
-        places_at_cut -= excess == 0
+        score = sign * scores[i]
         kept[cursor] = x[i]
-        cursor += np.uint64((excess < 0) | ((excess == 0) & (places_at_cut >= 0)))
+        cursor += np.uint64(score <= bound)
+        places_at_cut -= score == sign * cut
+        if places_at_cut == 0:
+            bound, places_at_cut = np.nextafter(bound, -np.inf), -1
     return kept[:cursor]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hcts.kernels import NonNegative, Series, Share, operation, sort_in_place
 
 from ..primitives.order import interquartile_range, median
-from ..primitives.statistics import mean, standard_deviation
+from ..primitives.statistics import mean, mean_and_deviation
 
 
 class Barrier(NamedTuple):
@@ -41,25 +41,26 @@ def moving_threshold(magnitudes: Series, jump: float, decay: float) -> Barrier:
         if magnitudes[t] > height:
             total_rise += (1 + jump) * magnitudes[t] - height
             height = (1 + jump) * magnitudes[t]
-            waits[jumps], last_jump = t - last_jump, t
+            waits[np.uint64(jumps)], last_jump = t - last_jump, t
             jumps += 1
         else:
             height *= 1 - decay
-        heights[t] = height
+        heights[np.uint64(t)] = height
 
-    waits = sort_in_place(waits[1:jumps])
-    ordered, mean_height = sort_in_place(heights), mean(heights)
+    waits, ordered = sort_in_place(waits[1:jumps]), sort_in_place(heights)
+    mean_height, height_spread = mean_and_deviation(ordered)
+    mean_wait, wait_spread = mean_and_deviation(waits)
     return Barrier(
         meanq=mean_height,
         medianq=median(ordered),
         iqrq=interquartile_range(ordered),
         maxq=ordered[-1],
         minq=ordered[0],
-        stdq=standard_deviation(ordered),
+        stdq=height_spread,
         meanqover=mean_height - mean(magnitudes),
         pkick=jumps / (n - 1),
         meankicksize=total_rise / jumps,
-        stdkickf=standard_deviation(waits),
-        meankickf=mean(waits),
+        stdkickf=wait_spread,
+        meankickf=mean_wait,
         mediankickf=median(waits),
     )

@@ -8,7 +8,7 @@ from hcts.kernels import Correlation, NonNegative, Series, Share, operation, sor
 
 from ..primitives.order import median
 from ..primitives.probability import normal_quantile
-from ..primitives.statistics import mean, standard_deviation
+from ..primitives.statistics import mean, mean_and_deviation, standard_deviation
 from .crossings import sign_changes
 
 
@@ -78,7 +78,8 @@ def local_extrema(x: Series, width: int, unit: float) -> Extrema | None:
     changes = sign_changes(extremes, 0.0)
     for row in range(len(table)):
         sort_in_place(table[row])
-    mean_peak, mean_depth = mean(peaks), mean(depths)
+    (mean_peak, peak_spread), mean_depth = mean_and_deviation(peaks), mean(depths)
+    mean_extreme, extreme_spread = mean_and_deviation(extremes)
     median_peak, median_depth, median_magnitude = median(peaks), median(depths), median(magnitudes)
     return Extrema(
         meanrat=mean_peak / mean_depth,
@@ -88,13 +89,13 @@ def local_extrema(x: Series, width: int, unit: float) -> Extrema | None:
         minmaxonminabsmin=peaks[0] / depths[0],
         meanmax=mean_peak / unit,
         meanabsmin=mean_depth / unit,
-        meanext=mean(extremes) / unit,
+        meanext=mean_extreme / unit,
         medianmax=median_peak / unit,
         medianabsmin=median_depth / unit,
         medianext=median(extremes) / unit,
-        stdmax=standard_deviation(peaks),
+        stdmax=peak_spread,
         stdmin=standard_deviation(troughs),
-        stdext=standard_deviation(extremes),
+        stdext=extreme_spread,
         zcext=changes / count,
         meanabsext=mean(magnitudes) / unit,
         medianabsext=median_magnitude / unit,

@@ -7,7 +7,6 @@ import numpy as np
 from hcts.kernels import NonNegative, Series, operation
 
 from ..primitives.clock import slots_within
-from ..primitives.statistics import total
 
 
 class SampleAsymmetry(NamedTuple):
@@ -36,7 +35,7 @@ def sample_asymmetry(x: Series, median: float) -> SampleAsymmetry:
     return SampleAsymmetry(below / len(x), above / len(x), above / below)
 
 
-@operation(min_length=4)
+@operation(min_length=4, reorder=True)
 def phase_rectified_capacities(grid: Series, period: float, scale: float) -> Capacities | None:
     """The mean change across the moments at which a series falls, and those at which it rises.
 
@@ -48,9 +47,11 @@ def phase_rectified_capacities(grid: Series, period: float, scale: float) -> Cap
     span = max(1, slots_within(scale, period))
     if len(grid) < 4 * span:
         return None
-    sums = np.empty(len(grid) - span + 1)
-    for start in range(len(sums)):
-        sums[start] = grid[start] if span == 1 else total(grid[start : start + span])
+    sums = np.zeros(len(grid) - span + 1)
+    for step in range(span):
+        shifted = grid[step:]
+        for start in range(len(sums)):
+            sums[start] += shifted[start]
 
     falls = rises = 0
     across_falls = across_rises = 0.0

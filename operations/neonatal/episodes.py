@@ -6,6 +6,8 @@ import numpy as np
 
 from hcts.kernels import IntegerMatrix, NonNegative, Series, Share, operation
 
+from ..primitives.statistics import minimum
+
 # An episode holds at least so many seconds of samples, and outlasts a dropout of up to so many.
 SHORTEST_EPISODE, LONGEST_DROPOUT = 4.0, 10.0
 _SECONDS_PER_HOUR = 3600
@@ -33,6 +35,8 @@ def share_between(x: Series, low: float, high: float) -> Share:
 def spells_below(grid: Series, threshold: float, period: float) -> IntegerMatrix:
     """The first and the last slot of each episode under a threshold, as rows."""
     spells = np.empty((len(grid) // 2 + 1, 2), np.int64)
+    if minimum(grid) >= threshold:
+        return spells[:0]
     count = samples = first = last = 0
     for slot in range(len(grid) + 1):
         if slot < len(grid) and grid[slot] < threshold:

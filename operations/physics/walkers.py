@@ -12,7 +12,7 @@ from ..primitives.density import kernel_density
 from ..primitives.order import median
 from ..primitives.segments import equal_segments, relative_spread, segment_deviations
 from ..primitives.significance import runs_test
-from ..primitives.statistics import mean, standard_deviation
+from ..primitives.statistics import mean_and_deviation, standard_deviation
 from ..primitives.transforms import evenly_spaced
 
 _DENSITY_POINTS, _SEGMENTS = 200, 5
@@ -57,9 +57,9 @@ def _total_distance(first: Series, second: Series) -> float:
 @operation(min_length=3)
 def walker_range(path: Series, ordered_path: Series, x: Series, ordered: Series) -> WalkerRange:
     """Where a simulated walker goes as it chases the series."""
-    spread = standard_deviation(path)
+    level, spread = mean_and_deviation(path)
     return WalkerRange(
-        w_mean=mean(path),
+        w_mean=level,
         w_median=median(ordered_path),
         w_std=spread,
         w_min=ordered_path[0],

@@ -104,25 +104,27 @@ def mode(ordered: Series) -> float:
 def tally(ordered: Series) -> tuple[Writable[Series], Writable[Series]]:
     """The distinct values, and how often each occurs."""
     values, counts = np.empty(len(ordered)), np.empty(len(ordered))
-    distinct = start = 0
-    for i in range(len(ordered)):
-        values[distinct], counts[distinct] = ordered[i], i + 1 - start
-        ends = i + 1 == len(ordered) or ordered[i + 1] != ordered[i]
-        distinct, start = distinct + ends, i + 1 if ends else start
-    return values[:distinct], counts[:distinct]
+    following, distinct = ordered[1:], np.uint64(0)
+    for i in range(len(following)):
+        counts[distinct] = i + 1
+        distinct += np.uint64(following[i] != ordered[i])
+    if len(ordered):
+        counts[distinct] = len(ordered)
+    kinds, end = min(int(distinct) + 1, len(ordered)), 0.0
+    for k in range(kinds):
+        values[k], counts[k], end = ordered[np.uint64(end)], counts[k] - end, counts[k]
+    return values[:kinds], counts[:kinds]
 
 
 @operation
 def count_up_to(ordered: Series, level: float, inclusive: bool) -> int:
     """How many values are below a level, or also equal to it."""
-    low, high = 0, len(ordered)
-    while low < high:
-        middle = (low + high) // 2
-        if ordered[middle] < level or (inclusive and ordered[middle] == level):
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    count, span = 0, len(ordered)
+    while span:
+        half = (span + 1) // 2
+        value = ordered[np.uint64(count + half - 1)]
+        count, span = count + half * ((value < level) | (inclusive & (value == level))), span - half
+    return count
 
 
 @operation

@@ -67,9 +67,11 @@ def ansari_bradley_test(first: Series, second: Series) -> AnsariBradley:
         count, place = int(counts[k]), places[k]
         score, loss = _shared_score(passed + place, count + _run_end(first, place, values[k]) - place, n)
         statistic, squares, passed = statistic - count * score, squares - loss, passed + count
-    start = 0
-    for i in range(len(first) - 1):
-        if first[i] == first[i + 1] and i >= start:
+    following, ties, start = first[1:], 0, 0
+    for i in range(len(following)):
+        ties += first[i] == following[i]
+    for i in range(len(following) if ties else 0):
+        if first[i] == following[i] and i >= start:
             start, passed = _run_end(first, i, first[i]), count_up_to(second, first[i], False)
             if passed == len(second) or second[passed] != first[i]:
                 squares -= _shared_score(i + passed, start - i, n)[1]

@@ -59,6 +59,13 @@ def standard_deviation(x: Series) -> NonNegative:
     return np.sqrt(variance(x))
 
 
+@operation
+def mean_and_deviation(x: Series) -> tuple[float, float]:
+    """The mean and the standard deviation, for the price of the latter."""
+    level = mean(x)
+    return level, np.sqrt(squared_deviations(x, level) / max(len(x) - 1, 1)) if len(x) else np.nan
+
+
 @operation(reorder=True)
 def shape_moments(x: Series) -> tuple[float, float]:
     """Skewness m3 / m2^1.5 and kurtosis m4 / m2^2, from central moments that divide by n."""

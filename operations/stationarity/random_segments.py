@@ -103,15 +103,18 @@ def segment_statistics(x: Series, tallies: IntegerMatrix, draw: SegmentDraw) -> 
     sums = sliding_sums(x, draw.starts, width)
     per_pattern = 1 / ((width - 2) * np.log(_PATTERNS)) if width - 2 >= _FEWEST_PATTERNS else np.nan
     for i in range(len(draw.starts)):
+        table[4, i] = min(_pattern_entropy(tallies, draw.starts[i], draw) * per_pattern, 1.0)
+        table[5, i], table[6, i], table[7, i] = sums.lag_one[i], sums.lag_two[i], sums.crossing[i]
+    # On their own, the divisions and roots vectorise.
+    means, deviations, skewnesses, kurtoses = table[0], table[1], table[2], table[3]
+    for i in range(len(draw.starts)):
         level, second = sums.first[i] / width, sums.second[i] / width
         third, fourth = sums.third[i] / width, sums.fourth[i] / width
         spread = second - level**2
-        table[0, i] = sums.offset[i] + level
-        table[1, i] = np.sqrt(spread * width / (width - 1))
-        table[2, i] = (third - 3 * level * second + 2 * level**3) / (spread * np.sqrt(spread))
-        table[3, i] = (fourth - 4 * level * third + 6 * level**2 * second - 3 * level**4) / spread**2
-        table[4, i] = min(_pattern_entropy(tallies, draw.starts[i], draw) * per_pattern, 1.0)
-        table[5, i], table[6, i], table[7, i] = sums.lag_one[i], sums.lag_two[i], sums.crossing[i]
+        means[i] = sums.offset[i] + level
+        deviations[i] = np.sqrt(spread * width / (width - 1))
+        skewnesses[i] = (third - 3 * level * second + 2 * level**3) / (spread * np.sqrt(spread))
+        kurtoses[i] = (fourth - 4 * level * third + 6 * level**2 * second - 3 * level**4) / spread**2
     return table
 
 

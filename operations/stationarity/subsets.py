@@ -10,7 +10,7 @@ from ..primitives.autocorrelation import autocorrelation_at
 from ..primitives.order import interquartile_range, median, sort
 from ..primitives.ordinal import normalised_permutation_entropy
 from ..primitives.random_streams import uniform_numbers
-from ..primitives.statistics import mean, round_half_away, shape_moments, standard_deviation
+from ..primitives.statistics import mean_and_deviation, round_half_away, shape_moments
 from ..primitives.transforms import evenly_spaced
 
 
@@ -79,12 +79,12 @@ def values_at(x: Series, places: Integers) -> Series:
 @operation(min_length=5)
 def portrait(x: Series) -> Portrait:
     """Basic statistics of a part of the series."""
-    ordered, level = sort(x), mean(x)
+    ordered, (level, spread) = sort(x), mean_and_deviation(x)
     skewness, kurtosis = shape_moments(x)
     return Portrait(
         mean=level,
         absmean=abs(level),
-        std=standard_deviation(x),
+        std=spread,
         median=median(ordered),
         iqr=interquartile_range(ordered),
         skewness=skewness,
