@@ -8,7 +8,7 @@ from hcts.kernels import Correlation, NonNegative, Series, Share, operation, sor
 
 from ..primitives.order import median
 from ..primitives.probability import normal_quantile
-from ..primitives.statistics import mean, mean_and_deviation, standard_deviation
+from ..primitives.statistics import mean, mean_and_deviation
 from .crossings import sign_changes
 
 
@@ -94,7 +94,7 @@ def local_extrema(x: Series, width: int, unit: float) -> Extrema | None:
         medianabsmin=median_depth / unit,
         medianext=median(extremes) / unit,
         stdmax=peak_spread,
-        stdmin=standard_deviation(troughs),
+        stdmin=mean_and_deviation(troughs)[1],
         stdext=extreme_spread,
         zcext=changes / count,
         meanabsext=mean(magnitudes) / unit,

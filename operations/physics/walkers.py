@@ -12,7 +12,7 @@ from ..primitives.density import kernel_density
 from ..primitives.order import median
 from ..primitives.segments import equal_segments, relative_spread, segment_deviations
 from ..primitives.significance import runs_test
-from ..primitives.statistics import mean_and_deviation, standard_deviation
+from ..primitives.statistics import mean_and_deviation
 from ..primitives.transforms import evenly_spaced
 
 _DENSITY_POINTS, _SEGMENTS = 200, 5
@@ -66,7 +66,7 @@ def walker_range(path: Series, ordered_path: Series, x: Series, ordered: Series)
         w_max=ordered_path[-1],
         w_propzcross=crossing_share(path, 0.0),
         sw_meanabsdiff=_total_distance(path, x) / len(x),
-        sw_stdrat=spread / standard_deviation(x),
+        sw_stdrat=spread / mean_and_deviation(x)[1],
         sw_minrat=ordered_path[0] / ordered[0],
         sw_maxrat=ordered_path[-1] / ordered[-1],
     )

@@ -11,7 +11,7 @@ from .autoregression import choose_order, lagged_products
 from .curve_shape import zero_crossing
 from .order import sort
 from .probability import kolmogorov_distance, normal_cdf
-from .segments import each_segment
+from .segments import segment_deviations, segment_means
 from .statistics import dot, maximum, mean, standard_deviation
 from .transforms import absolute, standardise
 
@@ -77,8 +77,8 @@ def analyse_residuals(errors: Series, series_time: float) -> Residuals | None:
         ac3=correlations[3],
         propbth=within / _LAST_LAG if spread > 0 else np.nan,
         taurat=zero_crossing(early) / series_time,
-        sws=standard_deviation(each_segment(standard_deviation, segments)) / spread,
-        swm=standard_deviation(each_segment(mean, segments)) / spread,
+        sws=standard_deviation(segment_deviations(segments)) / spread,
+        swm=standard_deviation(segment_means(segments)) / spread,
         correlations=correlations,
     )
 

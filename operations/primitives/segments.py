@@ -8,7 +8,7 @@ import numpy as np
 from hcts.kernels import Matrix, NonNegative, Series, kernel, operation
 
 from .embedding import delay_coordinates
-from .statistics import mean, standard_deviation
+from .statistics import mean, mean_and_deviation
 
 
 class Drift(NamedTuple):
@@ -48,13 +48,16 @@ def segment_means(segments: Matrix) -> Series:
 @operation
 def segment_deviations(segments: Matrix) -> Series:
     """The standard deviation of each segment."""
-    return each_segment(standard_deviation, segments)
+    deviations = np.empty(len(segments))
+    for row in range(len(segments)):
+        deviations[row] = mean_and_deviation(segments[row])[1]
+    return deviations
 
 
 @operation
 def relative_spread(values: Series, x: Series) -> NonNegative:
     """The standard deviation of some statistics of a series, over that of the series."""
-    return standard_deviation(values) / standard_deviation(x)
+    return mean_and_deviation(values)[1] / mean_and_deviation(x)[1]
 
 
 @operation

@@ -59,11 +59,19 @@ def standard_deviation(x: Series) -> NonNegative:
     return np.sqrt(variance(x))
 
 
-@operation
+@operation(reorder=True)
 def mean_and_deviation(x: Series) -> tuple[float, float]:
-    """The mean and the standard deviation, for the price of the latter."""
-    level = mean(x)
-    return level, np.sqrt(squared_deviations(x, level) / max(len(x) - 1, 1)) if len(x) else np.nan
+    """The mean and the standard deviation in one pass, for values that no exact comparison depends on.
+
+    The sums are taken about the first value. It lies within sqrt(n) SDs of the mean, so few digits are lost.
+    """
+    if len(x) == 0:
+        return np.nan, np.nan
+    summed = squared = 0.0
+    for i in range(len(x)):
+        summed += x[i] - x[0]
+        squared += (x[i] - x[0]) * (x[i] - x[0])
+    return x[0] + summed / len(x), np.sqrt((squared - summed * summed / len(x)) / max(len(x) - 1, 1))
 
 
 @operation(reorder=True)
