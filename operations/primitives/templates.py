@@ -13,8 +13,8 @@ from hcts.kernels import Bits, Integers, NonNegative, Series, Writable, kernel, 
 
 from .order import sorting_order
 
-STRIP = 64
-_ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
+_STRIP = 64
+_ONE, _TWO, _ALL = np.uint64(1), np.uint64(2), np.uint64(2**64 - 1)
 
 # Up to this length, comparing every pair is faster than sorting.
 _LONGEST_UNSORTED = 200
@@ -60,7 +60,7 @@ def _look_up_strip(near: _Neighbourhoods, start: int, rows: Writable[Bits]) -> i
     prefixes, low, high = near.prefixes, near.low, near.high
     for i in range(len(prefixes)):
         prefixes[i] = 0
-    levels = near.level[start : start + STRIP]
+    levels = near.level[start : start + _STRIP]
     for bit in range(len(levels)):
         prefixes[np.uint64(levels[bit] + 1)] |= _ONE << np.uint64(bit)
     below = np.uint64(0)
@@ -73,17 +73,16 @@ def _look_up_strip(near: _Neighbourhoods, start: int, rows: Writable[Bits]) -> i
 
 
 @operation
-def compare_strip(x: Series, others: Series, tolerance: float, rows: Writable[Bits]) -> int:
-    """Give row i a bit for each of the first 64 `others` that is strictly within the tolerance of x[i]."""
+def _compare_strip(x: Series, tolerance: float, start: int, rows: Writable[Bits]) -> int:
     # A strip of fixed size, padded with NaN, compiles to vector comparisons without a remainder loop.
-    strip, samples = np.empty(STRIP), others[:STRIP]
-    for bit in range(STRIP):
+    strip, samples = np.empty(_STRIP), x[start : start + _STRIP]
+    for bit in range(_STRIP):
         strip[bit] = np.nan
     for bit in range(len(samples)):
         strip[bit] = samples[bit]
     for i in range(len(rows)):
         row = np.uint64(0)
-        for bit in range(STRIP):
+        for bit in range(_STRIP):
             row |= np.uint64(abs(strip[bit] - x[i]) < tolerance) << np.uint64(bit)
         rows[i] = row
     return len(samples)
@@ -91,7 +90,7 @@ def compare_strip(x: Series, others: Series, tolerance: float, rows: Writable[Bi
 
 @kernel
 def _bits_from(position: int) -> np.uint64:
-    return _ALL << np.uint64(max(position, 0)) if position < STRIP else np.uint64(0)
+    return _ALL << np.uint64(max(position, 0)) if position < _STRIP else np.uint64(0)
 
 
 @operation
@@ -119,18 +118,18 @@ def _count_pairs(rows: Bits, start: int, width: int, left: int, counts: Writable
 @operation(min_length=2, max_length=_LONGEST_SERIES)
 def matching_pairs(x: Series, longest: int, tolerance: float) -> Series:
     """The counts A and B of `sample_entropies`, in turn, for each template length from 0 to `longest`."""
-    n, usable = len(x), 0 <= longest <= STRIP // 2 and tolerance > 0
+    n, usable = len(x), 0 <= longest <= _STRIP // 2 and tolerance > 0
     counts, rows = np.zeros(2 * max(longest + 1, 0)), np.empty(n, np.uint64)
     near = _neighbourhoods(x, tolerance) if n > _LONGEST_UNSORTED else None
     start = 0
     while usable and start < n:
-        needed = rows[: start + STRIP]
+        needed = rows[: start + _STRIP]
         if near is None:
-            compare_strip(x, x[start:], tolerance, needed)
+            _compare_strip(x, tolerance, start, needed)
         else:
             _look_up_strip(near, start, needed)
         # Strips overlap, so that each template lies wholly within the one that it starts in.
-        width = STRIP if start + STRIP >= n else STRIP - longest
+        width = _STRIP if start + _STRIP >= n else _STRIP - longest
         _count_pairs(needed, start, width, n - start, counts)
         start += width
 
@@ -174,11 +173,11 @@ def approximate_entropy(x: Series, length: int, tolerance: float) -> float:
     the tolerance is a match. Pincus, PNAS 88:2297, 1991.
     """
     n = len(x)
-    if not 0 < length < min(n, STRIP // 2):
+    if not 0 < length < min(n, _STRIP // 2):
         return np.nan
     near = _neighbourhoods(x, np.nextafter(tolerance, np.inf))
     rows, alive, matches = np.empty(n, np.uint64), np.empty(n, np.uint64), np.zeros((2, n))
-    for start in range(0, n, STRIP - length):
+    for start in range(0, n, _STRIP - length):
         _look_up_strip(near, start, rows)
         for i in range(n):
             alive[i] = _ALL >> np.uint64(length)
@@ -191,6 +190,33 @@ def approximate_entropy(x: Series, length: int, tolerance: float) -> float:
                 for i in range(len(later)):
                     found[i] += popcount(alive[i])
     return _mean_log_share(matches[0, : n - length + 1]) - _mean_log_share(matches[1, : n - length])
+
+
+@operation(min_length=4, max_length=_LONGEST_SERIES // 3)
+def cross_sample_entropy(first: Series, second: Series, tolerance: float) -> NonNegative:
+    """How rarely two signals that agree for two samples also agree for a third.
+
+    -ln(A / B), over all pairs of a three-sample stretch of each z-scored signal: B pairs lie within the
+    tolerance (inclusive) on the first two samples, and A on all three. NaN if A is 0.
+    Richman and Moorman, American Journal of Physiology 278:H2039, 2000.
+    """
+    n, both = len(first), np.empty(len(first) + len(second))
+    for i in range(len(both)):
+        both[i] = first[i] if i < n else second[i - n]
+    near, rows = _neighbourhoods(both, np.nextafter(tolerance, np.inf)), np.empty(n, np.uint64)
+    next_rows, third_rows, third_samples = rows[1:], rows[2:], first[2:]
+    pairs = triples = 0
+    for start in range(0, len(second) - 2, _STRIP - 2):
+        _look_up_strip(near, n + start, rows)
+        # NaN matches nothing, but a pair must also have its third samples.
+        thirds, complete = second[start + 2 : start + _STRIP], np.uint64(0)
+        for bit in range(len(thirds)):
+            complete |= np.uint64(thirds[bit] == thirds[bit]) << np.uint64(bit)
+        for i in range(len(third_rows)):
+            close = rows[i] & (next_rows[i] >> _ONE) & complete
+            pairs += popcount(close) * (third_samples[i] == third_samples[i])
+            triples += popcount(close & (third_rows[i] >> _TWO))
+    return np.log(pairs / triples) if triples else np.nan
 
 
 @operation

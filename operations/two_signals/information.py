@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from hcts.kernels import Integers, NonNegative, Series, operation, popcount
+from hcts.kernels import Integers, NonNegative, Series, operation
 
 from ..primitives.clock import exact_slots
 from ..primitives.order import quantile, sort
-from ..primitives.templates import STRIP, compare_strip
 
 _LEVELS, _GAP = 3, 3
 _STATES = _LEVELS + 1
-_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 
 @operation(min_length=2)
@@ -74,28 +72,6 @@ def transfer_entropy(source: Integers, target: Integers, period: float, lag: flo
     """
     slots = exact_slots(lag, period)
     return np.nan if slots is None else _conditional_information(target[slots:], source, target)
-
-
-@operation(min_length=4, max_length=40_000)
-def cross_sample_entropy(first: Series, second: Series, tolerance: float) -> NonNegative:
-    """How rarely two signals that agree for two samples also agree for a third.
-
-    -ln(A / B), over all pairs of a three-sample stretch of each z-scored signal: B pairs lie within the
-    tolerance (inclusive) on the first two samples, and A on all three. NaN if A is 0. Time grows as n^2.
-    Richman and Moorman, American Journal of Physiology 278:H2039, 2000.
-    """
-    rows, measured = np.empty(len(first), np.uint64), np.empty(1, np.uint64)
-    next_rows, third_rows, third_samples, zero = rows[1:], rows[2:], first[2:], np.zeros(1)
-    pairs = triples = 0
-    for start in range(0, len(second) - 2, STRIP - 2):
-        compare_strip(first, second[start:], np.nextafter(tolerance, np.inf), rows)
-        compare_strip(zero, second[start:], np.inf, measured)
-        complete = measured[0] >> _TWO
-        for i in range(len(third_rows)):
-            close = rows[i] & (next_rows[i] >> _ONE) & complete
-            pairs += 0 if np.isnan(third_samples[i]) else popcount(close)
-            triples += popcount(close & (third_rows[i] >> _TWO))
-    return np.log(pairs / triples) if triples else np.nan
 
 
 @operation

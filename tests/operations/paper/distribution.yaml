@@ -1,5 +1,3 @@
-# Left out of nicu, since they are constant on complete windows of vital signs: DN_ObsCount (`length`, and
-# each row's coverage) and DN_ProportionValues (`DN_ProportionValues_*`).
 DN_Burstiness: [burstiness_Goh]
 DN_CompareKSFit: [DN_CompareKSFit_norm_adiff, DN_CompareKSFit_norm_psy, DN_CompareKSFit_norm_relent]
 DN_Cumulants: [skewness, kurtosis]
@@ -27,7 +25,7 @@ DN_TrimmedMean: [trimmed_mean_25, trimmed_mean_50, DN_TrimmedMean_75]
 DN_Unique: [propUnique]
 DN_Withinp: [DN_WithinP_10, DN_WithinP_20]
 EN_DistributionEntropy: [raw_EN_DistributionEntropy_hist_10_0]
-medoid HR cubed coefficient of variation: [DN_CV_3]
-medoid HR 99th percentile: [raw_quantile_99]
-medoid HR skewness: [skewness]
-medoid SpO2 mean without the lowest 20%: [raw_DN_RemovePoints_min_02_remove_mean]
+medoid cubed coefficient of variation: [DN_CV_3]
+medoid 99th percentile: [raw_quantile_99]
+medoid skewness: [skewness]
+medoid mean without the lowest 20%: [raw_DN_RemovePoints_min_02_remove_mean]

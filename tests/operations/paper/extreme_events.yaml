@@ -1,1 +1,2 @@
 EX_MovingThreshold: [raw_EX_MovingThreshold_025_001_meanq, raw_EX_MovingThreshold_3_025_pkick]
+headline moving threshold: [raw_EX_MovingThreshold_1_01_meanq, EX_MovingThreshold_1_01_meanq]

@@ -10,3 +10,6 @@ medoid least transition eigenvalue, 2 symbols, lag 2: [SB_TransitionMatrix_22_mi
 medoid 3-word entropy of differences: [SB_MotifThree_diffquant_hhh, SB_MotifTwo_diff_hhh]
 medoid high-to-low transition share: [SB_MotifThree_quantile_ca]
 medoid in-IQR run statistic: [SB_BinaryStats_iqr_pstretch1]
+headline successive increases: [SB_MotifTwo_diff_uu]
+headline share of tied steps: [tied_steps]
+headline surprise: [FC_Surprise_dist_02_3_q_500_mean]
