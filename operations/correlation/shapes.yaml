@@ -33,7 +33,7 @@ operations:
     grid: {side: {p: {half: above}, n: {half: below}}}
 
   - name: CO_StickAngles_y_pnsumabsdiff
-    call: density_gap(stick_angles(z, above), stick_angles(z, below))
+    call: density_distance(sort(stick_angles(z, above)), sort(stick_angles(z, below)))
     about: How much the angles between successive samples differ above and below the mean
 
   - name: CO_FallingSticks_y_{output}_{side}

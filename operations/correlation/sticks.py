@@ -9,7 +9,7 @@ from hcts.kernels import NonNegative, Series, Share, kernel, operation
 
 from ..primitives.density import kernel_density
 from ..primitives.order import sort
-from ..primitives.statistics import maximum, mean, minimum
+from ..primitives.statistics import maximum, mean
 from ..primitives.transforms import absolute, evenly_spaced
 
 _DENSITY_POINTS = 200
@@ -61,19 +61,6 @@ def angle_lopsidedness(angles: Series) -> Lopsidedness:
         rise, rises = rise + max(angle, 0.0), rises + (angle > 0)
         fall, falls = fall + min(angle, 0.0), falls + (angle < 0)
     return Lopsidedness(gap, (rise / rises) / (fall / falls))
-
-
-@operation
-def density_gap(first: Series, second: Series) -> NonNegative:
-    """The summed gap between the smoothed densities of two samples, at 200 points across both."""
-    if len(first) == 0 or len(second) == 0:
-        return np.nan
-    least, greatest = min(minimum(first), minimum(second)), max(maximum(first), maximum(second))
-    points = evenly_spaced(least, greatest, _DENSITY_POINTS)
-    one, other, gap = kernel_density(sort(first), points), kernel_density(sort(second), points), 0.0
-    for i in range(_DENSITY_POINTS):
-        gap += abs(one[i] - other[i])
-    return gap
 
 
 @kernel

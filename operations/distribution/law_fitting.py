@@ -5,10 +5,19 @@ import numpy as np
 from hcts.kernels import Series, kernel, operation
 from hcts.kernels.special import digamma, exp_in_place, log_in_place
 
-from ..primitives.statistics import dot, extremes, maximum, mean, minimum, standard_deviation, total, variance
+from ..primitives.statistics import (
+    dot,
+    extremes,
+    maximum,
+    mean,
+    minimum,
+    quadratic_mean,
+    standard_deviation,
+    total,
+    variance,
+)
 from ..primitives.transforms import copy
 from .laws import Family, Law
-from .location import quadratic_mean
 
 _MOST_ROUNDS, _TOLERANCE = 100, 1e-11
 # The distance from 1 to the float below it.

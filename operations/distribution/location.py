@@ -7,7 +7,7 @@ import numpy as np
 from hcts.kernels import NonNegative, Series, operation
 
 from ..primitives.order import count_up_to, median, quantile
-from ..primitives.statistics import dot, mean, standard_deviation
+from ..primitives.statistics import mean, standard_deviation
 
 
 class LevelAndSpread(NamedTuple):
@@ -34,12 +34,6 @@ def harmonic_mean(x: Series) -> float:
     for i in range(len(x)):
         reciprocals += 1 / x[i]
     return len(x) / reciprocals
-
-
-@operation
-def quadratic_mean(x: Series) -> NonNegative:
-    """The root of the mean square."""
-    return np.sqrt(dot(x, x) / len(x))
 
 
 @operation

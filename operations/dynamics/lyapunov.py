@@ -12,7 +12,7 @@ from ..primitives.curve_shape import crossing_share
 from ..primitives.curves import Curve
 from ..primitives.embedding import delay_coordinates
 from ..primitives.neighbours import Norm, nearest_neighbours, neighbour_distances
-from ..primitives.regression import least_squares
+from ..primitives.regression import least_squares, orthogonalise
 from ..primitives.statistics import dot, maximum, minimum, round_half_away, total
 from ..primitives.tisean import (
     congruential_words,
@@ -140,11 +140,7 @@ def _orthonormalise(frame: Writable[Matrix]) -> Series:
     """Gram-Schmidt on the rows, in place; returns the lengths that it divides out."""
     lengths = np.empty(len(frame))
     for row in range(len(frame)):
-        for earlier in range(row):
-            overlap = dot(frame[row], frame[earlier])
-            for axis in range(len(frame)):
-                frame[row, axis] -= overlap * frame[earlier, axis]
-        lengths[row] = np.sqrt(dot(frame[row], frame[row]))
+        lengths[row] = orthogonalise(frame[row], frame[:row])
         for axis in range(len(frame)):
             frame[row, axis] /= lengths[row]
     return lengths

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from hcts.kernels import NonNegative, Series, Share, operation
 
+from ..primitives.curve_shape import sign_changes
 from ..primitives.regression import detrend
 
 
@@ -13,15 +14,6 @@ class Crossings(NamedTuple):
     zsczcross: NonNegative  # crossings of the trend line over those of the mean
     maxima: Share  # strict peaks, per step
     minima: Share  # strict troughs, per step
-
-
-@operation
-def sign_changes(x: Series, level: float) -> int:
-    """The number of steps that go from strictly one side of a level to strictly the other."""
-    count = 0
-    for i in range(len(x) - 1):
-        count += (x[i] - level) * (x[i + 1] - level) < 0
-    return count
 
 
 @operation(min_length=3)

@@ -6,10 +6,10 @@ import numpy as np
 
 from hcts.kernels import Correlation, NonNegative, Series, Share, operation, sort_in_place
 
+from ..primitives.curve_shape import sign_changes
 from ..primitives.order import median
 from ..primitives.probability import normal_quantile
 from ..primitives.statistics import mean, mean_and_deviation
-from .crossings import sign_changes
 
 
 class Extrema(NamedTuple):

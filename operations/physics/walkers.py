@@ -8,14 +8,12 @@ from hcts.kernels import Correlation, NonNegative, Series, Share, operation
 
 from ..primitives.autocorrelation import autocorrelation_at, autocorrelations_to_zero
 from ..primitives.curve_shape import crossing_share, zero_crossing
-from ..primitives.density import kernel_density
 from ..primitives.order import median
 from ..primitives.segments import equal_segments, relative_spread, segment_deviations
 from ..primitives.significance import runs_test
-from ..primitives.statistics import mean_and_deviation
-from ..primitives.transforms import evenly_spaced
+from ..primitives.statistics import mean_and_deviation, total_distance
 
-_DENSITY_POINTS, _SEGMENTS = 200, 5
+_SEGMENTS = 5
 
 
 class WalkerRange(NamedTuple):
@@ -46,14 +44,6 @@ class WalkerErrors(NamedTuple):
     res_ac1: Correlation  # autocorrelation of its errors at lag 1
 
 
-@operation(reorder=True)
-def _total_distance(first: Series, second: Series) -> float:
-    distance = 0.0
-    for i in range(min(len(first), len(second))):
-        distance += abs(first[i] - second[i])
-    return distance
-
-
 @operation(min_length=3)
 def walker_range(path: Series, ordered_path: Series, x: Series, ordered: Series) -> WalkerRange:
     """Where a simulated walker goes as it chases the series."""
@@ -65,7 +55,7 @@ def walker_range(path: Series, ordered_path: Series, x: Series, ordered: Series)
         w_min=ordered_path[0],
         w_max=ordered_path[-1],
         w_propzcross=crossing_share(path, 0.0),
-        sw_meanabsdiff=_total_distance(path, x) / len(x),
+        sw_meanabsdiff=total_distance(path, x) / len(x),
         sw_stdrat=spread / mean_and_deviation(x)[1],
         sw_minrat=ordered_path[0] / ordered[0],
         sw_maxrat=ordered_path[-1] / ordered[-1],
@@ -98,10 +88,3 @@ def walker_errors(path: Series, x: Series) -> WalkerErrors:
         res_swss5_1=relative_spread(segment_deviations(equal_segments(errors, _SEGMENTS)), errors),
         res_ac1=autocorrelation_at(errors, 1),
     )
-
-
-@operation
-def density_distance(first: Series, second: Series) -> NonNegative:
-    """The gap between the smoothed densities of two sorted samples, summed over 200 points across both."""
-    points = evenly_spaced(min(first[0], second[0]), max(first[-1], second[-1]), _DENSITY_POINTS)
-    return _total_distance(kernel_density(first, points), kernel_density(second, points))

@@ -43,13 +43,19 @@ def zero_crossing_time(x: Series) -> NonNegative:
     return zero_crossing(autocorrelations_to_zero(x, 0))
 
 
+@operation
+def sign_changes(x: Series, level: float) -> int:
+    """The number of steps that go from strictly one side of a level to strictly the other."""
+    count = 0
+    for i in range(len(x) - 1):
+        count += (x[i] - level) * (x[i + 1] - level) < 0
+    return count
+
+
 @operation(min_length=2)
 def crossing_share(curve: Series, level: float) -> Share:
     """The share of steps that go from strictly one side of a level to strictly the other."""
-    crossings = 0
-    for i in range(len(curve) - 1):
-        crossings += (curve[i] - level) * (curve[i + 1] - level) < 0
-    return crossings / (len(curve) - 1)
+    return sign_changes(curve, level) / (len(curve) - 1)
 
 
 @operation

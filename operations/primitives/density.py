@@ -8,10 +8,11 @@ from hcts.kernels import NonNegative, Series, operation, sort_in_place
 from hcts.kernels.special import exp_in_place
 
 from .order import median, tally
+from .statistics import total_distance
 from .transforms import evenly_spaced
 
 MAD_OF_NORMAL = 0.6745
-_DEFAULT_POINTS = 100
+_DEFAULT_POINTS, _COMPARED_POINTS = 100, 200
 # With more pairs of a sample and a point than this, hctsa's estimate cuts each kernel short.
 _MOST_UNCUT_PAIRS = 30_000
 # In bandwidths: where it cuts them, and where a kernel is about to underflow anyway.
@@ -120,3 +121,12 @@ def smoothed_density(ordered: Series) -> Density:
     width = bandwidth(ordered)
     points = density_grid(ordered, width)
     return Density(points, density_with_bandwidth(ordered, points, width))
+
+
+@operation
+def density_distance(first: Series, second: Series) -> NonNegative:
+    """The gap between the smoothed densities of two sorted samples, summed over 200 points across both."""
+    if len(first) == 0 or len(second) == 0:
+        return np.nan
+    points = evenly_spaced(min(first[0], second[0]), max(first[-1], second[-1]), _COMPARED_POINTS)
+    return total_distance(kernel_density(first, points), kernel_density(second, points))

@@ -25,10 +25,3 @@ def delay_coordinates(x: Series, lag: int, dimension: int) -> Matrix:
         for t in range(points):
             coordinates[axis, t] = delayed[t]
     return coordinates
-
-
-@operation
-def delay_embedding(x: Series, lag: int, dimension: int) -> Matrix | None:
-    """The same as `delay_coordinates`, but undefined if there are no points."""
-    coordinates = delay_coordinates(x, lag, dimension)
-    return coordinates if coordinates.shape[1] else None

@@ -12,6 +12,7 @@ from hcts.kernels import Matrix, Series, Writable, operation
 
 from .order import sorting_order
 from .random_streams import uniform_numbers
+from .regression import orthogonalise
 from .statistics import dot
 from .transforms import copy
 
@@ -81,18 +82,6 @@ def _diagonalise(
     return descending, vectors
 
 
-@operation(reorder=True)
-def _orthogonalise(vector: Writable[Series], basis: Matrix) -> float:
-    """Remove the vector's parts along orthonormal rows, and return the length that is left."""
-    for k in range(len(basis)):
-        overlap = 0.0
-        for i in range(len(vector)):
-            overlap += basis[k, i] * vector[i]
-        for i in range(len(vector)):
-            vector[i] -= overlap * basis[k, i]
-    return np.sqrt(dot(vector, vector))
-
-
 @operation
 def _settled_values(
     diagonal: Series, couplings: Series, unexplored: float, norm: float, count: int, total: float, last: float
@@ -123,8 +112,8 @@ def leading_eigenvalues(matrix: Matrix, count: int, total: float, last: float) -
         if length == 0:
             # A repeated eigenvalue shows once for each fresh start.
             vector = copy(uniform_numbers(n, k))
-            _orthogonalise(vector, basis[:k])
-            length = _orthogonalise(vector, basis[:k])
+            orthogonalise(vector, basis[:k])
+            length = orthogonalise(vector, basis[:k])
         newest = basis[k]
         for i in range(n):
             newest[i] = vector[i] / length
@@ -132,8 +121,8 @@ def leading_eigenvalues(matrix: Matrix, count: int, total: float, last: float) -
             vector[i] = dot(matrix[i], newest)
         diagonal[k] = dot(vector, newest)
         # The last two vectors hold all of the overlap in theory; the second pass removes the rounding.
-        _orthogonalise(vector, basis[max(k - 1, 0) : k + 1])
-        length = _orthogonalise(vector, basis[: k + 1])
+        orthogonalise(vector, basis[max(k - 1, 0) : k + 1])
+        length = orthogonalise(vector, basis[: k + 1])
         couplings[k] = length = length if length > _NEGLIGIBLE * norm and k + 1 < n else 0.0
         unexplored -= diagonal[k] * diagonal[k] + 2 * length * length
         steps = k + 1

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcts.kernels import Matrix, Series, operation
+from hcts.kernels import Matrix, Series, Writable, operation
 
 from .statistics import dot, mean
 from .transforms import copy, evenly_spaced
@@ -96,3 +96,13 @@ def fit_polynomial(x: Series, y: Series, degree: int) -> LeastSquares:
         for i in range(len(x)):
             powers[power, i] = powers[power - 1, i] * x[i] if power else 1.0
     return least_squares(powers, y)
+
+
+@operation
+def orthogonalise(vector: Writable[Series], basis: Matrix) -> float:
+    """Remove the vector's parts along orthonormal rows, and return the length that is left."""
+    for row in range(len(basis)):
+        overlap = dot(basis[row], vector)
+        for i in range(min(len(vector), basis.shape[1])):
+            vector[i] -= overlap * basis[row, i]
+    return np.sqrt(dot(vector, vector))

@@ -12,7 +12,7 @@ from .curve_shape import zero_crossing
 from .order import sort
 from .probability import kolmogorov_distance, normal_cdf
 from .segments import segment_deviations, segment_means
-from .statistics import dot, maximum, mean, standard_deviation
+from .statistics import maximum, mean, quadratic_mean, standard_deviation
 from .transforms import absolute, standardise
 
 _LAST_LAG = 25
@@ -47,7 +47,7 @@ class Whiteness(NamedTuple):
 @operation
 def root_mean_square_error(errors: Series) -> NonNegative:
     """The root mean square of the errors."""
-    return np.sqrt(dot(errors, errors) / len(errors))
+    return quadratic_mean(errors)
 
 
 @operation(min_length=_SEGMENTS)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hcts.kernels import Matrix, Series, Writable, kernel, operation
+from hcts.kernels import Matrix, Series, kernel, operation
 
-from .statistics import dot, round_half_away
+from .regression import orthogonalise
+from .statistics import round_half_away
 from .transforms import copy
 
 
@@ -48,15 +49,6 @@ def _b_splines(n: int, knots: Series, order: int) -> Matrix:
 
 
 @operation
-def _project_out(x: Writable[Series], basis: Matrix) -> Series:
-    for row in range(len(basis)):
-        overlap = dot(basis[row], x)
-        for t in range(min(len(x), basis.shape[1])):
-            x[t] -= overlap * basis[row, t]
-    return x
-
-
-@operation
 def spline_basis(n: int, knots: Series, order: int) -> Matrix | None:
     """Orthonormal rows that span the splines of an order (4 is cubic) with these ascending interior knots.
 
@@ -66,8 +58,7 @@ def spline_basis(n: int, knots: Series, order: int) -> Matrix | None:
         return None
     rows = _b_splines(n, knots, order)
     for row in range(len(rows)):
-        _project_out(rows[row], rows[:row])
-        length = np.sqrt(dot(rows[row], rows[row]))
+        length = orthogonalise(rows[row], rows[:row])
         for t in range(n):
             rows[row, t] /= length
     return rows
@@ -76,4 +67,6 @@ def spline_basis(n: int, knots: Series, order: int) -> Matrix | None:
 @operation
 def remove_trend(x: Series, basis: Matrix) -> Series:
     """What is left after subtracting the nearest combination of orthonormal rows, such as a spline."""
-    return _project_out(copy(x), basis)
+    residuals = copy(x)
+    orthogonalise(residuals, basis)
+    return residuals

@@ -26,6 +26,27 @@ def dot(x: Series, y: Series) -> float:
 
 
 @operation(reorder=True)
+def total_distance(x: Series, y: Series) -> NonNegative:
+    """The sum of |x[i] - y[i]|, as far as both reach."""
+    result = 0.0
+    for i in range(min(len(x), len(y))):
+        result += abs(x[i] - y[i])
+    return result
+
+
+@operation
+def mean_square(x: Series) -> NonNegative:
+    """The mean of the squared values."""
+    return dot(x, x) / len(x)
+
+
+@operation
+def quadratic_mean(x: Series) -> NonNegative:
+    """The root of the mean square."""
+    return np.sqrt(mean_square(x))
+
+
+@operation(reorder=True)
 def mean(x: Series) -> float:
     """The arithmetic mean.
 

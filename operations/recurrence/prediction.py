@@ -53,12 +53,6 @@ def analogue_errors(x: Series, lag: int, dimension: int) -> Series | None:
     return errors
 
 
-@operation
-def mean_square(x: Series) -> NonNegative:
-    """The mean of the squared values."""
-    return dot(x, x) / len(x)
-
-
 @kernel
 def _next_in_value(order: Integers, rank: int, step: int, theiler: int) -> int:
     """The time of the nearest rank in one direction that is outside the Theiler window; -1 if none is."""

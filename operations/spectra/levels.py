@@ -11,7 +11,7 @@ import numpy as np
 from hcts.kernels import NonNegative, Series, operation
 from hcts.kernels.special import log_in_place
 
-from ..local_statistics.crossings import sign_changes
+from ..primitives.curve_shape import sign_changes
 from ..primitives.robust_regression import fit_robust_line
 from ..primitives.statistics import extremes, maximum, mean, position_of, round_half_away, total
 from ..primitives.transforms import copy

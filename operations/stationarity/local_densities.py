@@ -8,7 +8,7 @@ from hcts.kernels import Matrix, NonNegative, Series, operation
 
 from ..primitives.density import kernel_density
 from ..primitives.order import sort
-from ..primitives.statistics import extremes, mean, standard_deviation
+from ..primitives.statistics import extremes, mean, standard_deviation, total_distance
 from ..primitives.transforms import evenly_spaced
 
 _POINTS = 200
@@ -34,20 +34,12 @@ def segment_densities(x: Series, count: int) -> Matrix | None:
     return densities
 
 
-@operation(reorder=True)
-def _summed_gap(first: Series, second: Series) -> float:
-    gap = 0.0
-    for i in range(len(first)):
-        gap += abs(first[i] - second[i])
-    return gap
-
-
 @operation
 def divergence_from_whole(densities: Matrix, whole: Matrix) -> Divergence:
     """The distances of the segments' densities from that of the whole series, as sums of absolute gaps."""
     gaps = np.empty(len(densities))
     for row in range(len(densities)):
-        gaps[row] = _summed_gap(densities[row], whole[0])
+        gaps[row] = total_distance(densities[row], whole[0])
     return Divergence(mean(gaps), standard_deviation(gaps))
 
 
@@ -57,5 +49,5 @@ def divergence_in_pairs(densities: Matrix) -> Divergence:
     gaps = np.empty(len(densities) * (len(densities) - 1) // 2)
     for row in range(len(densities)):
         for other in range(row):
-            gaps[row * (row - 1) // 2 + other] = _summed_gap(densities[row], densities[other])
+            gaps[row * (row - 1) // 2 + other] = total_distance(densities[row], densities[other])
     return Divergence(mean(gaps), standard_deviation(gaps))

@@ -19,7 +19,7 @@ from hcts.kernels import (
     sort_integers_in_place,
 )
 
-from ..local_statistics.crossings import sign_changes
+from ..primitives.curve_shape import sign_changes
 from ..primitives.embedding import delay_coordinates
 from ..primitives.neighbours import Norm, point_distances
 from ..primitives.order import sorting_order

@@ -8,6 +8,7 @@ from hcts.kernels import Complexes, Series, Share, operation
 
 from ..primitives.clock import slots_within
 from ..primitives.fourier import fourier_transform
+from ..primitives.spectrum import cosine_taper
 from ..primitives.statistics import mean
 
 _SHORTEST_SEGMENT, _FEWEST_SEGMENTS = 8, 3
@@ -32,10 +33,7 @@ def periodic_hann_taper(seconds: float, period: float) -> Series | None:
     length = slots_within(seconds, period)
     if length < _SHORTEST_SEGMENT:
         return None
-    taper = np.empty(length)
-    for i in range(length):
-        taper[i] = 0.5 - 0.5 * np.cos(2 * np.pi * i / length)
-    return taper
+    return cosine_taper(length + 1, 0.0)[:length]
 
 
 @operation
