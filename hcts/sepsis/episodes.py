@@ -25,7 +25,7 @@ from hcts.screening.labels import (
 from hcts.screening.outcomes import OutcomeOptions, read_outcomes
 from hcts.sepsis.cultures import episodes_from_cultures
 from hcts.sepsis.records import Records
-from hcts.tables import TableSource, match_ids
+from hcts.tables import TableSource, match_ids, table_name
 from hcts.wording import listing
 
 log = logging.getLogger(__name__)
@@ -138,6 +138,9 @@ def read_episodes(records: Records, tables: OutcomeTables, rule: Rule) -> Episod
         )
         if not tables.absent_are_controls:
             known = records.ids.isin(limits["patient"])
+    if table.empty:
+        source = next(source for source in tables.sources if source is not None)
+        raise HctsError(f"{table_name(source)} has no episode of sepsis.")
     table = table.assign(number=records.ids.get_indexer(table["patient"]))
     if tables.exclude is not None:
         excluded = _numbered_spans(records, records.read(tables.exclude, "start", "end"))

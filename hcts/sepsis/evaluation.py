@@ -208,7 +208,10 @@ class _Study:
         y, patient, fold_risk = timeline.state[judged] == CASE, timeline.patient[judged], score[judged]
         risk = (fold_risk * model.recalibration.baseline).clip(max=1)
         yield "calibration", calibration(y, risk, unit=patient)
-        yield "calibration_summary", measures.calibration_summary(y, risk, patient)
+        summary = measures.calibration_summary(y, risk, patient)
+        if model.recalibration.is_flat:
+            summary[["slope", "slope_low", "slope_high"]] = np.nan
+        yield "calibration_summary", summary
         yield "course", measures.course(timeline, score, timeline.episodes)
         yield "predictiveness", measures.predictiveness(fold_risk)
         yield "lift", measures.lifts(y, fold_risk)

@@ -51,6 +51,11 @@ class Recalibration(NamedTuple):
         # Scores that say nothing can run backwards by chance, and turning them round would flatter them.
         return cls(float(logit(baseline) - _LEAST_SLOPE * x.mean()), _LEAST_SLOPE, baseline)
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether the scores said nothing in training, so that every risk is about the baseline."""
+        return self.slope <= _LEAST_SLOPE
+
     def fold_risk(self, smoothed: np.ndarray) -> np.ndarray:
         return expit(self.intercept + self.slope * safe_logit(smoothed)) / self.baseline
 

@@ -85,6 +85,10 @@ def _answer(report: Report, result: Evaluation) -> None:
         report.warning(
             f"{row.site} has {counted(row.episodes_with_data, 'episode')} with data, too few to judge by."
         )
+    if flat := [name for name in result.trained.main if result.trained.models[name].recalibration.is_flat]:
+        report.warning(
+            f"These models learnt nothing, so every hour gets about the mean risk: {', '.join(flat)}."
+        )
     if not is_new.any():
         report.warning("No other site was tested, and calibration was fitted to these very scores.")
 

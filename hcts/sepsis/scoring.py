@@ -21,7 +21,7 @@ from hcts.sepsis.model import SepsisModel, load_model
 from hcts.sepsis.records import Records
 from hcts.simulation import are_simulated
 from hcts.tables import TableSource, write_csv
-from hcts.wording import counted, first_of, listing
+from hcts.wording import counted, first_of, listing, spell_duration
 
 log = logging.getLogger(__name__)
 
@@ -79,6 +79,11 @@ def score(
     model.check_spacing(records)
     known = pd.DataFrame({"patient": [], "time": []}) if events is None else records.read(events, "time")
     scores = _hourly_scores(model, records, threshold, known)
+    if scores.empty:
+        raise HctsError(
+            f"No hour has a score, which needs half of the windows of {spell_duration(model.smoothing)} "
+            "without an hour's gap."
+        )
     log.info("Scored %s, with %s.", counted(len(scores), "hour"), counted(scores["alert"].sum(), "alert"))
     if len(unscored := records.ids.difference(scores["patient"].unique())):
         log.warning("These patients have too few usable windows for any score: %s.", listing(unscored, 10))

@@ -4,6 +4,7 @@ import pytest
 
 import hcts
 from hcts.screening.labels import ABSENT, AFTER_EVENT, CASE, CENSORED, CONTROL, OUTSIDE_SPAN, UNLABELLED
+from hcts.sepsis.cultures import episodes_from_cultures
 from hcts.sepsis.episodes import OutcomeTables, Rule, read_episodes
 from tests.sepsis.cohorts import blank_records
 
@@ -13,8 +14,8 @@ DAY = 86400.0
 def sepsis_days(positives, courses):
     cultures = pd.DataFrame({"patient": "a", "time": DAY * np.array(positives), "result": "Positive"})
     antibiotics = (DAY * pd.DataFrame(courses, columns=["start", "end"], dtype=float)).assign(patient="a")
-    tables = OutcomeTables(cultures=cultures, antibiotics=antibiotics)
-    return (read_episodes(blank_records({"a": [0.0]}), tables, Rule()).table["time"] / DAY).tolist()
+    found = episodes_from_cultures(blank_records({"a": [0.0]}), cultures, antibiotics, 3 * DAY)
+    return (found["time"] / DAY).tolist()
 
 
 @pytest.mark.parametrize(

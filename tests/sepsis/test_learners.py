@@ -14,6 +14,7 @@ from hcts.sepsis.learners import LEARNERS, Rows, Tuning
 from hcts.sepsis.learners.base import pack
 from hcts.sepsis.learners.network import forward
 from hcts.sepsis.learners.splines import place_knots, spline_terms
+from hcts.sepsis.model import Recalibration
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,15 @@ def test_thinning_is_undone_by_the_log_of_six():
     flat = np.zeros((len(kept), 1))
     classifier = Classifier.fit("logistic", Rows(flat, y[kept], kept), thinning, Tuning())
     assert classifier.risk(flat[:1]) == pytest.approx([0.01])
+
+
+def test_recalibration_recovers_a_distortion_but_never_turns_scores_round():
+    rng = np.random.default_rng(0)
+    logit = rng.normal(-3, 1, 50_000)
+    y = rng.random(len(logit)) < expit(logit)
+    assert Recalibration.fit(expit(1 + logit / 2), y) == pytest.approx((-2, 2, y.mean()), abs=0.08)
+    backwards = Recalibration.fit(expit(-logit), y)
+    assert backwards.is_flat and 0.9 < backwards.fold_risk(0.5) < backwards.fold_risk(0.99) < 1.1
 
 
 def test_the_forest_gives_the_share_of_scikit_learns_votes(rows):

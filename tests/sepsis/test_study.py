@@ -152,6 +152,7 @@ def test_newer_and_damaged_models_are_refused(tmp_path, change, message):
         ({"site": "site_9"}, "site_1, site_2, site_3"),
         ({"events": None}, "either --events"),
         ({"smoothing": "10min"}, "at least 1h"),
+        ({"events": pd.DataFrame({"patient": ["simulated_001"], "time": np.nan})}, "no episode"),
         ({"knots": 2}, "--knots"),
         ({"folds": 500}, "Too few patients"),
         ({"minimum_age": "90d"}, "has a window before it"),
