@@ -57,6 +57,9 @@ def varied_corpus():
     awkward = np.array([window for window in awkward_windows().values() if len(window) == 300])
     first = [whole["HR"], whole["SpO2"], continuous["HR"], continuous["SpO2"], awkward]
     second = [whole["SpO2"], whole["HR"], continuous["SpO2"], continuous["HR"], awkward[::-1]]
+    # An adult's heart rate, which crosses the lowest thresholds.
+    first.append(whole["HR"][:40] - 80)
+    second.append(whole["SpO2"][:40])
     return hcts.compute(np.vstack(first), "nicu", second=np.vstack(second))
 
 
