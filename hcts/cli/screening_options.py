@@ -4,13 +4,12 @@ from typing import Annotated
 
 import typer
 
-from hcts.cli.options import TABLE_TIMES, NamingAuthority, OutputFolder, Scheduler, Workers, optional
+from hcts.cli.options import TABLE_TIMES, NamingAuthority, Scheduler, Workers, optional
 
 Source = Annotated[
     str,
     typer.Argument(metavar="STORE", help="A store, or any table with a patient column and a row per window."),
 ]
-Output = OutputFolder
 
 COHORT = {
     "features": optional("NAMES", "The sets, names, keywords or globs to screen. [default: all]"),

@@ -3,8 +3,18 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer, echo
 
-from hcts.cli.reading import READING, TABLE_TIMES, WINDOWING, _option, with_options
-from hcts.cli.screening_options import COHORT, PROCEDURE, Output, Source
+from hcts.cli.options import (
+    READING,
+    TABLE_TIMES,
+    WINDOWING,
+    CatalogFile,
+    NamingAuthority,
+    OutputFolder,
+    Workers,
+    optional,
+    with_options,
+)
+from hcts.cli.screening_options import COHORT, Source
 
 sepsis = Typer(
     help="Early warning of sepsis: train, evaluate and score. Research software, not a medical device.",
@@ -12,13 +22,13 @@ sepsis = Typer(
 )
 
 _OUTCOMES = {
-    "events": _option("FILE", "Patient and time of each episode of sepsis."),
-    "cultures": _option("FILE", "Or: patient, time and positive of each blood culture."),
-    "antibiotics": _option("FILE", "With --cultures: patient, start and end of each course."),
-    "exclude": _option("FILE", "Patient, start and end of stretches that are no controls."),
+    "events": optional("FILE", "Patient and time of each episode of sepsis."),
+    "cultures": optional("FILE", "Or: patient, time and positive of each blood culture."),
+    "antibiotics": optional("FILE", "With --cultures: patient, start and end of each course."),
+    "exclude": optional("FILE", "Patient, start and end of stretches that are no controls."),
     "absent_are_controls": COHORT["absent_are_controls"],
-    "patients": _option("FILE", "A row per patient, with site, birth and demographics."),
-    "site_column": _option("NAME", "Its column of sites. [default: site]"),
+    "patients": optional("FILE", "A row per patient, with site, birth and demographics."),
+    "site_column": optional("NAME", "Its column of sites. [default: site]"),
 }
 _BEATS = {
     "beat_times": Annotated[
@@ -29,56 +39,56 @@ _BEATS = {
     ],
     "patient_pattern": READING["patient_pattern"],
 }
-_RUN = {name: PROCEDURE[name] for name in ("workers", "naming_authority")}
+_RUN = {"workers": Workers, "naming_authority": NamingAuthority}
 _TRAINING = {
-    "site": _option("NAMES", "The sites to train on. [default: all]"),
-    "models": _option("NAMES", "logistic, xgboost, forest, network, or all. [default: logistic]"),
-    "features": _option("NAMES", "The predictors. [default: the paper's nine]"),
-    "clusters": _option("DIR", "Or the medoids that `hcts cluster` wrote here."),
+    "site": optional("NAMES", "The sites to train on. [default: all]"),
+    "models": optional("NAMES", "logistic, xgboost, forest, network, or all. [default: logistic]"),
+    "features": optional("NAMES", "The predictors. [default: the paper's nine]"),
+    "clusters": optional("DIR", "Or the medoids that `hcts cluster` wrote here."),
     "compare": Annotated[
         bool | None,
         Option(
             "--compare/--no-compare", help="Also train the comparators. [default: yes]", show_default=False
         ),
     ],
-    "demographics": _option("NAMES", "Their columns in --patients. [default: birth_weight,sex]"),
-    "horizon": _option("TIME", "How far ahead to predict. [default: 24h]"),
-    "blackout": _option("TIME", "How long after sepsis to leave out. [default: 7d]"),
-    "minimum_age": _option("TIME", "The age from which patients are at risk. [default: 3d]"),
-    "smoothing": _option("TIME|search", "The trailing average, or the best of 1h to 12h. [default: 4h]"),
-    "false_alerts": _option("N", "The most a day in 50 beds; sets the threshold. [default: 2]", float),
-    "folds": _option("N", "The folds of the cross-validation. [default: 5]", int),
-    "knots": _option("N", "The knots of each spline, 3 to 7, or 0 for none. [default: 3]", int),
-    "prune": _option("P", "Drop logistic terms with a larger p-value. [default: 0.05]", float),
-    "trees": _option("N", "The size of the forest. [default: 800]", int),
-    "epochs": _option("N", "The most passes of the network. [default: 200]", int),
-    "seed": _option("N", "The seed of the folds and learners. [default: 0]", int),
+    "demographics": optional("NAMES", "Their columns in --patients. [default: birth_weight,sex]"),
+    "horizon": optional("TIME", "How far ahead to predict. [default: 24h]"),
+    "blackout": optional("TIME", "How long after sepsis to leave out. [default: 7d]"),
+    "minimum_age": optional("TIME", "The age from which patients are at risk. [default: 3d]"),
+    "smoothing": optional("TIME|search", "The trailing average, or the best of 1h to 12h. [default: 4h]"),
+    "false_alerts": optional("N", "The most a day in 50 beds; sets the threshold. [default: 2]", float),
+    "folds": optional("N", "The folds of the cross-validation. [default: 5]", int),
+    "knots": optional("N", "The knots of each spline, 3 to 7, or 0 for none. [default: 3]", int),
+    "prune": optional("P", "Drop logistic terms with a larger p-value. [default: 0.05]", float),
+    "trees": optional("N", "The size of the forest. [default: 800]", int),
+    "epochs": optional("N", "The most passes of the network. [default: 200]", int),
+    "seed": optional("N", "The seed of the folds and learners. [default: 0]", int),
 }
 _EVALUATION = {
     "subgroups": Annotated[
         list[str] | None,
         Option(metavar="COLUMN[:CUTS]", help="A column of the patients, events or cultures. Repeatable."),
     ],
-    "diagnoses": _option("FILE", "Patient, time and diagnosis of other illnesses."),
-    "reference": _option("MODEL", "The model with which the others are compared. [default: the first]"),
-    "resamples": _option("N", "Resamples of patients. [default: 200]", int),
-    "seed": _option("N", "Their seed. [default: 0]", int),
+    "diagnoses": optional("FILE", "Patient, time and diagnosis of other illnesses."),
+    "reference": optional("MODEL", "The model with which the others are compared. [default: the first]"),
+    "resamples": optional("N", "Resamples of patients. [default: 200]", int),
+    "seed": optional("N", "Their seed. [default: 0]", int),
 }
 _SCORING = {
-    "threshold": _option("FOLD", "The fold risk that raises an alert. [default: the model's]", float),
-    "events": _option("FILE", "Patient and time of known sepsis, after which alerts are silenced."),
-    "patients": _option("FILE", "A row per patient, if the model uses demographics."),
+    "threshold": optional("FOLD", "The fold risk that raises an alert. [default: the model's]", float),
+    "events": optional("FILE", "Patient and time of known sepsis, after which alerts are silenced."),
+    "patients": optional("FILE", "A row per patient, if the model uses demographics."),
     "plots": Annotated[
         bool | None,
         Option("--plots/--no-plots", help="Plot each patient. [default: yes]", show_default=False),
     ],
-    "catalog": _option("FILE", "Your catalog, if the model uses it."),
+    "catalog": CatalogFile,
 }
 
 
 @sepsis.command()
 @with_options(_OUTCOMES, _TRAINING, _BEATS, TABLE_TIMES, _RUN)
-def train(source: Source, output: Output, **settings: Any) -> None:
+def train(source: Source, output: OutputFolder, **settings: Any) -> None:
     """Train models on one site, and print their cross-validated AUCs.
 
     The paper's coefficients were not published, so every model is your own.
@@ -98,7 +108,7 @@ def train(source: Source, output: Output, **settings: Any) -> None:
 def evaluate(
     models: Annotated[Path, Argument(metavar="MODELS", help="The folder that `train` wrote.")],
     source: Source,
-    output: Output,
+    output: OutputFolder,
     **settings: Any,
 ) -> None:
     """Evaluate trained models at every site, and write the report.
@@ -122,7 +132,7 @@ def score(
     inputs: Annotated[
         list[str], Argument(metavar="INPUT", help="Recordings, a store, or a table of features.")
     ],
-    output: Output,
+    output: OutputFolder,
     **settings: Any,
 ) -> None:
     """Turn recordings into hourly risk, alerts and plots.

@@ -23,6 +23,11 @@ class Estimate(NamedTuple):
     def __str__(self) -> str:
         return f"{self.value:z.2f} ({self.low:z.2f} to {self.high:z.2f})"
 
+    def signed(self) -> str:
+        """As a gain, with a third digit where two would hide on which side of zero the interval ends."""
+        digits = 3 if min(abs(self.low), abs(self.high)) < 0.005 else 2
+        return "{:+z.{d}f} ({:+z.{d}f} to {:+z.{d}f})".format(*self, d=digits)
+
 
 class Lift(NamedTuple):
     """What flagging the top `share` of rows achieves. `lift` is the PPV over the event rate."""

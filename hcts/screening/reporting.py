@@ -13,7 +13,7 @@ from hcts.report import Report
 from hcts.screening import plots
 from hcts.screening.result import Screening
 from hcts.screening.validation import BASELINE, CLUSTERING_ROWS, NUISANCE
-from hcts.screening.wording import signals_name, signed
+from hcts.screening.wording import signals_name
 from hcts.wording import counted, in_words, sentence_case
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ def _performance(report: Report, result: Screening) -> None:
     for rival, heading in [(BASELINE, "Gain over the baseline"), (NUISANCE, "Gain over the nuisance model")]:
         if rival in keys:
             table[heading] = [
-                None if key in (BASELINE, NUISANCE) else signed(result.aucs.gain(key, rival)) for key in keys
+                None if key in (BASELINE, NUISANCE) else result.aucs.gain(key, rival).signed() for key in keys
             ]
     table["Lift"] = [result.lift(key).lift for key in keys]
     report.table(

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from hcts.screening.metrics import Estimate
 from hcts.screening.validation import BASELINE, COMBINED, COVARIATES, FEATURES, NUISANCE
 from hcts.screening.windows import signals_of
 from hcts.wording import counted, in_words, sentence_case, spell_duration
@@ -11,12 +10,6 @@ if TYPE_CHECKING:
     from hcts.screening.result import Screening
 
 EVENTS_PER_PREDICTOR = 10
-
-
-def signed(gain: Estimate) -> str:
-    # A third digit where two would hide on which side of zero the interval ends.
-    digits = 3 if min(abs(gain.low), abs(gain.high)) < 0.005 else 2
-    return "{:+z.{d}f} ({:+z.{d}f} to {:+z.{d}f})".format(*gain, d=digits)
 
 
 def window_name(result: "Screening") -> str:
@@ -68,7 +61,7 @@ def answer(result: "Screening") -> list[str]:
         "0.5 is a coin toss, and 1 is perfect.",
         " ".join(
             f"{sentence_case(name)} alone reach {aucs.auc(key).value:.2f}; "
-            f"the features' gain over that is {signed(aucs.gain(FEATURES, key))}."
+            f"the features' gain over that is {aucs.gain(FEATURES, key).signed()}."
             for key, name in rivals.items()
         ),
     ]
@@ -76,7 +69,7 @@ def answer(result: "Screening") -> list[str]:
         details.append(
             f"Knowing only {in_words(cohort.coding)} gives {aucs.auc(COVARIATES).value:.2f}. "
             f"Adding the features gives {aucs.auc(COMBINED).value:.2f}, "
-            f"a gain of {signed(aucs.gain(COMBINED, COVARIATES))}."
+            f"a gain of {aucs.gain(COMBINED, COVARIATES).signed()}."
         )
     return [_headline(result, rivals), *details, _single_features(result)]
 

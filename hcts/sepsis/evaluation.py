@@ -81,7 +81,7 @@ def evaluate(
     tables = OutcomeTables(events, cultures, antibiotics, exclude, absent_are_controls)
     if resamples < 1 or seed < 0:
         raise HctsError("--resamples must be at least 1, and --seed at least 0.")
-    earlier = check_output(output, _KIND, [f"{name}.csv" for name in TABLES])
+    earlier = check_output(output, _KIND, [f"{name}.csv" for name in TABLES], naming_authority)
     folder = None if isinstance(trained, Trained) else trained
     trained = trained if isinstance(trained, Trained) else load_trained(trained)
     table, first = FeatureTable(source), trained.first

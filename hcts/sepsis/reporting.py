@@ -7,7 +7,6 @@ import pandas as pd
 
 from hcts.report import Report, format_number
 from hcts.screening.metrics import Estimate
-from hcts.screening.wording import signed
 from hcts.sepsis import plots
 from hcts.sepsis.groups import CROSS_VALIDATED
 from hcts.sepsis.learners.logistic import SplineLogistic
@@ -109,7 +108,9 @@ def _discrimination(report: Report, result: Evaluation) -> None:
     table = _auc_table(auc, "site", "model")
     compared = auc.assign(gain=auc["gain"].mask(auc["model"] == result.reference))
     table.insert(
-        3, f"Gain over {result.reference}", _interval(compared, "gain", "gain_low", "gain_high", spell=signed)
+        3,
+        f"Gain over {result.reference}",
+        _interval(compared, "gain", "gain_low", "gain_high", spell=Estimate.signed),
     )
     report.table(table, "A gain is established only if its interval excludes zero.")
 

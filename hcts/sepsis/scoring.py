@@ -67,7 +67,7 @@ def score(
     threshold = model.threshold if threshold is None else threshold
     if not 0 < threshold < math.inf:
         raise HctsError("--threshold must be a fold risk above 0.")
-    is_rerun = bool(check_output(output, _KIND, [_SCORES]))
+    is_rerun = bool(check_output(output, _KIND, [_SCORES], naming_authority))
     failures: list[str] = []
     frame = model_features(model, inputs, catalog, workers, failures, settings)
     times = {name: settings.get(name) for name in ("time_unit", "timezone", "date_order")}
@@ -118,14 +118,13 @@ def _hourly_scores(
     ]
     columns = {
         "patient": records.ids[patient],
-        "time": records.clock.to_times(time),
+        "time": records.clock.to_column(time),
         "risk": fold_risk * model.recalibration.baseline,
         "fold_risk": fold_risk,
         "alert": find_alerts(patient, time, fold_risk, since > model.rule.blackout, threshold, model.spacing),
         "imputed": np.isnan(model.predictors.matrix(records)[last]).sum(axis=1),
     }
-    scores = pd.DataFrame(columns).dropna(subset="risk").reset_index(drop=True)
-    return scores.assign(time=scores["time"].dt.tz_localize("UTC")) if records.clock == "utc" else scores
+    return pd.DataFrame(columns).dropna(subset="risk").reset_index(drop=True)
 
 
 def _draw(

@@ -1,7 +1,6 @@
 """`train`: fit models on one site, and fix their smoothing, calibration and threshold there."""
 
 import logging
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -27,12 +26,11 @@ from hcts.sepsis.sources import read_records, sites_of
 from hcts.sepsis.trained import FILES, Trained, hour_keys
 from hcts.sepsis.validation import HRC_SMOOTHING, TrainingSite, Validated
 from hcts.simulation import are_simulated
+from hcts.store.reading import Names
 from hcts.tables import TableSource
 from hcts.wording import counted, listing
 
 log = logging.getLogger(__name__)
-
-Names = str | Iterable[str] | None
 
 
 def train(
@@ -103,7 +101,7 @@ def train(
     kinds, rule = _kinds(models), Rule(*map(to_seconds, (horizon, blackout, minimum_age)))
     plan = _Plan(Tuning(**tuning), _span(smoothing), false_alerts, folds, workers)
     tables = OutcomeTables(events, cultures, antibiotics, exclude, absent_are_controls)
-    earlier = check_output(output, SUMMARY_KIND, FILES)
+    earlier = check_output(output, SUMMARY_KIND, FILES, naming_authority)
     table = FeatureTable(source)
     main = Predictors(_columns(table, features, clusters))
     times = {"time_unit": time_unit, "timezone": timezone, "date_order": date_order}
