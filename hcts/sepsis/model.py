@@ -150,7 +150,7 @@ class SepsisModel:
 
 
 def load_model(path: str | Path) -> SepsisModel:
-    """The model in a JSON file, or the first of those in a folder that `train` wrote."""
+    """The model at `path`: its JSON file, or for the first of its models the folder that `train` wrote."""
     if Path(path).is_dir():
         path = Path(path) / f"{model_names(path)[0]}.json"
     fields = read_model(path, _KIND)

@@ -75,7 +75,7 @@ class Trained:
 
 
 def load_trained(folder: str | Path) -> Trained:
-    """All that `train` wrote to a folder."""
+    """All that `train` wrote to a `folder`."""
     folder = Path(folder)
     models = {name: load_model(folder / f"{name}.json") for name in model_names(folder)}
     fields = read_model(folder / SUMMARY, SUMMARY_KIND)
