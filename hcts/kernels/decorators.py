@@ -79,7 +79,10 @@ class Kernel:
 
     @cached_property
     def _dispatcher(self) -> Any:
-        return compiler.python_dispatcher(self._prepared(), self._options, self.is_built_in)
+        function = self._prepared()
+        # numba tells compilations of one name apart by a counter, which cached ones may share by chance.
+        function.__qualname__ += "_for_python"
+        return compiler.python_dispatcher(function, self._options, self.is_built_in)
 
     @cached_property
     def _numba_type_(self) -> types.Type:

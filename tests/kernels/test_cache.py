@@ -84,3 +84,12 @@ def test_a_truncated_entry_is_compiled_again(tmp_path, monkeypatch, kept):
     (entry,) = cache.cache_folder().glob("first_scaled*")
     entry.write_bytes(entry.read_bytes()[: int(kept * entry.stat().st_size)])
     assert value(write(tmp_path, factor=8, mine=MINE + "\n")) == 40
+
+
+def test_the_code_for_python_never_shares_a_name_with_the_code_for_the_engine():
+    from hcts.operations.primitives.transforms import copy
+
+    copy.load()
+    copy(np.ones(3))
+    (for_python,) = copy._dispatcher.overloads.values()
+    assert for_python.fndesc.qualname != copy._loaded[0].fndesc.qualname
