@@ -26,6 +26,7 @@ operations:
     call: episode_summary(spells_below(x_grid, level, period), x_grid, level, period, n)
     about: Episodes of at least 4 s under {level} (bradycardias in a heart rate, desaturations in SpO2)
     grid: {level: [70, 80, 85, 90, 100]}
+    outputs: count=number per_hour depth area longest duration
     keywords: threshold bradycardia desaturation
 
 # In a complete window the count is a multiple of the rate, which also serves windows with gaps.

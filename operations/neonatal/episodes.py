@@ -14,7 +14,7 @@ _SECONDS_PER_HOUR = 3600
 
 
 class Episodes(NamedTuple):
-    count: int  # their number
+    number: int  # how many there are
     per_hour: NonNegative  # their number for each measured hour
     depth: NonNegative  # how far the deepest goes below the threshold; 0 without any
     area: NonNegative  # their area below the threshold, in units times seconds, for each measured hour
