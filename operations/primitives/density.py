@@ -72,9 +72,8 @@ def _sum_kernels(ordered: Series, points: Series, width: float, reach: float) ->
             first += 1
         height, end = 0.0, (stop + _BLOCK - 1) & -_BLOCK if first < stop else 0
         for i in range(np.uint64(first & -_BLOCK), np.uint64(end)):
-            height += terms[i]
-            terms[i] *= ratios[i]
-            ratios[i] *= shrinkage
+            term, ratio = terms[i], ratios[i]
+            height, terms[i], ratios[i] = height + term, term * ratio, ratio * shrinkage
         sums[k] = height
         beyond[k] = values[stop] if stop < len(values) else values[-1] if first == stop else np.inf
     return sums, beyond

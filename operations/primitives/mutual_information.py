@@ -58,19 +58,16 @@ def symbol_information(a: Integers, b: Integers, kinds: int, logarithms: Series)
         return CountedInformation(np.nan, np.nan)
     # The table of pairs, followed by its two margins.
     counts = np.zeros((kinds + 2, kinds), np.uint32)
-    # Noting where each cell is first met spares a pass over a table that may be far larger than n.
-    firsts, cells = np.empty(n, np.uint64), 0
     for t in range(n):
-        seen = counts[np.uint64(a[t]), np.uint64(b[t])]
-        counts[np.uint64(a[t]), np.uint64(b[t])] = seen + 1
-        firsts[np.uint64(cells)] = t
-        cells += seen == 0
-    weight = 0.0
-    for cell in range(cells):
-        row, column = np.uint64(a[firsts[cell]]), np.uint64(b[firsts[cell]])
-        weight += logarithms[counts[row, column]]
-        counts[kinds, row] += counts[row, column]
-        counts[kinds + 1, column] += counts[row, column]
+        counts[np.uint64(a[t]), np.uint64(b[t])] += 1
+    # Empty each cell into the margins: by going through the table or, if that is longer, the pairs.
+    weight, cells, small = 0.0, 0, kinds * kinds < n
+    for k in range(np.uint64(kinds * kinds if small else n)):
+        row, column = divmod(k, np.uint64(kinds)) if small else (np.uint64(a[k]), np.uint64(b[k]))
+        count, counts[row, column] = counts[row, column], 0
+        weight, cells = weight + logarithms[count], cells + (count > 0)
+        counts[kinds, row] += count
+        counts[kinds + 1, column] += count
     rows = columns = 0
     for symbol in range(kinds):
         in_row, in_column = counts[kinds, symbol], counts[kinds + 1, symbol]

@@ -36,8 +36,9 @@ def difference_deviations(x: Series, highest: int) -> Series:
     for order in range(len(deviations)):
         count = len(x) - order
         deviations[order] = np.sqrt(squared_deviations(current[:count], level) / max(count - 1, 1))
-        for i in range(count - 1):
-            following[i] = current[i + 1] - current[i]
+        later = current[1:count]
+        for i in range(np.uint64(len(later))):
+            following[i] = later[i] - current[i]
         level = (current[count - 1] - current[0]) / (count - 1)
         current, following = following, current
     return deviations
