@@ -1,6 +1,5 @@
 """Rewrite docs/hctsa.md: how each of hctsa's features stands here, from the reference values in the tests."""
 
-from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
@@ -25,8 +24,6 @@ decide are not compared. A hyphen or a dot in a name becomes `_`.
 | matched approximately | {counts[1]:,} | {agreement[1]} | Within 1e-3: the reference is less certain |
 | fixed | {counts[2]:,} | | hctsa's value is a slip. The intended one has the suffix `_fixed` |
 | absent | {counts[3]:,} | | No value to verify against |
-
-In the tables, `·` stands for the start that a row's names share.
 """
 
 
@@ -43,13 +40,6 @@ def status_of(feature, catalog, missed):
     if f"{feature.Index}_fixed" in catalog:
         return STATUSES[2], reason
     return STATUSES[3], feature.note if feature.grade in ("missing", "stochastic") else reason
-
-
-def shortened(names):
-    columns = zip(*(name.split("_")[:-1] for name in names))
-    start = "_".join(parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, columns))
-    start = start if len(names) > 1 else ""
-    return f"**{start}** " * bool(start) + ", ".join(name.replace(start, "·", bool(start)) for name in names)
 
 
 def main():
@@ -75,7 +65,7 @@ def main():
     for function, members in features.groupby("function"):
         text += f"\n## {function}\n\n| Status | Features | Remark |\n|---|---|---|\n"
         for (status, remark), group in members.groupby(["status", "remark"], sort=False):
-            text += f"| {status} | {shortened(list(group.index))} | {remark} |\n"
+            text += f"| {status} | {', '.join(group.index)} | {remark} |\n"
     PAGE.write_text(text, encoding="utf-8")
 
 

@@ -77,10 +77,11 @@ def main(everything):
     keywords = earlier | (dependence_keywords(new) if new else {})
     fast = fast_features(features, costs)
     in_hctsa = set(reference.features().query("set == 'hctsa'").index)
+    in_hctsa |= {f"{name}_fixed" for name in in_hctsa - set(keywords)}
 
     rows = []
     for feature in features:
-        sets = {"hctsa": feature.name.removesuffix("_fixed") in in_hctsa, "fast": feature in fast}
+        sets = {"hctsa": feature.name in in_hctsa, "fast": feature in fast}
         rows.append((feature.name, " ".join(name for name in sets if sets[name]), keywords[feature.name]))
     write(TAGS_FILE, ("feature", "sets", "keywords"), rows)
     write(COSTS_FILE, ("call", "microseconds"), [(str(call), cost) for call, cost in costs.items()])
