@@ -127,7 +127,10 @@ class Workers:
         # dask's threaded scheduler blocks its caller, so each task is awaited by a thread that
         # does no heavy work. All of them draw on one pool, which bounds the cores in use.
         self._waiters = ThreadPoolExecutor(8 * self._thread_count + 8, "hcts-waiter")
-        self._threads = ThreadPoolExecutor(self._thread_count, "hcts-worker")
+        # OpenMP keeps a limit for each thread.
+        self._threads = ThreadPoolExecutor(
+            self._thread_count, "hcts-worker", threadpool_limits, (1, "openmp")
+        )
         self._resources.callback(self._waiters.shutdown, cancel_futures=True)
         self._resources.callback(self._threads.shutdown, cancel_futures=True)
 

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
@@ -151,8 +151,15 @@ def test_formulas_stay_text():
 @settings(max_examples=100)
 def test_what_is_written_is_read_back(tmp_path_factory, rows):
     table = pd.DataFrame(rows, columns=["patient", "=value"])
+    assume(not table["patient"].str.endswith(".0").all())  # see the next test
     write_csv(table, path := tmp_path_factory.getbasetemp() / "round_trip.csv")
     assert_same(read_table(path), table)
+
+
+@pytest.mark.parametrize(("saved", "read"), [("7.0 12.0", "7 12"), ("7.0 7.1", "7.0 7.1")])
+def test_ids_that_all_passed_through_floats_are_whole_again(tmp_path, saved, read):
+    write_csv(pd.DataFrame({"patient": saved.split(), "label": [0, 1]}), tmp_path / "labels.csv")
+    assert list(read_table(tmp_path / "labels.csv")["patient"]) == read.split()
 
 
 def test_a_series_is_a_table_and_a_dict_is_refused():

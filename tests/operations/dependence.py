@@ -1,6 +1,8 @@
 """Which features depend on a window's location, scale and length, found by changing each in turn."""
 
 import numpy as np
+import pandas as pd
+from scipy import stats
 from scipy.signal import lfilter
 
 import hcts
@@ -11,11 +13,13 @@ STANDARDISING = ("zscore", "zscore_with_zero_gaps")
 
 
 def sees_raw_values(node):
-    """False if every path from the window passes through a z-score, which removes location and scale."""
+    """False if every path from the window starts with a z-score, which removes location and scale."""
     call = call_of(node)
     if call is None:
         return node in (MEASURED, FIRST_ON_GRID)
-    return call.operation.name not in STANDARDISING and any(map(sees_raw_values, call.arguments))
+    if call.operation.name in STANDARDISING and call_of(call.arguments[0]) is None:
+        return False
+    return any(map(sees_raw_values, call.arguments))
 
 
 def share_changed(names, change, count, seed):
@@ -42,12 +46,17 @@ def stretch(x):
 
 
 def length_effect(names, count, seed):
-    """How far halving the length moves each feature's mean, in SDs among full windows of one process.
+    """How far halving the length moves each feature, in SDs among windows of one process.
 
     The process is stationary and autoregressive, in whole numbers, at the level and spread of a heart rate.
+    Ratios have wild outliers, so the shift is taken from ranks: that of two Gaussians with the same AUC.
     """
     noise = np.random.default_rng(seed).normal(size=(2, count, 400))
     first, second = np.round(lfilter([1], [1, -0.8], noise)[:, :, 100:] * [[[3]], [[2]]] + [[[150]], [[90]]])
     full, half = (hcts.compute(first[:, :n], names, second=second[:, :n]) for n in (300, 150))
-    moved = (full.mean() - half.mean()).abs()
-    return (moved / (full.std() + 1e-9 * full.abs().mean() + 1e-12)).fillna(0).to_numpy()
+    # In float32, values that differ by rounding alone are ties.
+    ranks = pd.concat([full, half]).round(9).clip(-1e30, 1e30).astype(np.float32).rank()
+    in_full, in_half = full.count(), half.count()
+    auc = (ranks[:count].sum() - in_full * (in_full + 1) / 2) / (in_full * in_half)
+    often_defined = np.minimum(in_full, in_half) >= count / 10
+    return np.where(often_defined, np.sqrt(2) * abs(stats.norm.ppf(auc)), 0)
