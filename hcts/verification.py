@@ -26,6 +26,8 @@ from hcts.wording import listing
 
 # Another processor may add in another order, which moves the last digits of a float32.
 _RELATIVE, _ABSOLUTE = 1e-5, 1e-9
+# It also settles a few ties the other way: with and without AVX-512, about one value of `nicu` in 6,000.
+_SHARE_OF_TIES = 0.002
 
 
 @dataclass(repr=False)
@@ -149,9 +151,12 @@ def _check_values(
     agrees = np.isclose(store.matrix(again.columns, rows), again, _RELATIVE, _ABSOLUTE, equal_nan=True)
     differing = list(again.columns[~agrees.all(axis=0)])
     problem = f"Computed again, these features differ: {listing(differing, 3)}."
+    misses = ~agrees
+    beyond_ties = misses.mean() > _SHARE_OF_TIES or (misses.sum(axis=0) > max(1, len(rows) / 2)).any()
+    apart = f" but for {misses.sum():,}, as ties on another processor may" if differing else ""
     result.note(
-        [problem] if differing else [],
-        f"{agrees.size:,} values of {len(rows):,} windows were computed again, and agree.",
+        [problem] if beyond_ties else [],
+        f"{agrees.size:,} values of {len(rows):,} windows were computed again, and agree{apart}.",
     )
 
 

@@ -57,6 +57,23 @@ def test_wrong_values_under_right_hashes_are_found(tmp_path):
     assert hcts.verify(store).problems == ["Computed again, these features differ: HR__mean."]
 
 
+@pytest.mark.parametrize(("windows", "ok"), [(1, True), (3, False)])
+def test_a_rare_difference_is_counted_and_a_regular_one_fails(tmp_path, windows, ok):
+    run = Group.run
+
+    def one_feature_off(*arguments):
+        result = run(*arguments)
+        result.values[:windows, 0] += 1
+        return result
+
+    cohort = write_cohort(tmp_path / "cohort", {"a": 4})
+    with mock.patch.object(Group, "run", one_feature_off):
+        store = hcts.extract(cohort, tmp_path / "store", "HR__mean,HR__SB_Motif*")
+    found = hcts.verify(store)
+    assert found.ok == ok
+    assert ("agree but for 1," in repr(found)) == ok
+
+
 def test_inputs_that_moved_are_unchecked_until_they_are_given(store, tmp_path):
     moved = (tmp_path / "cohort").rename(tmp_path / "moved")
     without = hcts.verify(store)

@@ -7,7 +7,7 @@ import numpy as np
 from hcts.kernels import Integers, NonNegative, Series, kernel, operation
 
 from ..primitives.embedding import lagged_pair
-from ..primitives.statistics import dot, mean, squared_deviations
+from ..primitives.statistics import dot, guarded_ratio, mean, squared_deviations
 
 
 class ThirdMoment(NamedTuple):
@@ -21,7 +21,8 @@ class ThirdMoment(NamedTuple):
 @kernel
 def _normalised(third: float, second: float) -> ThirdMoment:
     scale = abs(second) * np.sqrt(abs(second))
-    return ThirdMoment(third / scale, abs(third / scale), third, abs(third), scale)
+    ratio = guarded_ratio(third, scale)
+    return ThirdMoment(ratio, abs(ratio), third, abs(third), scale)
 
 
 @operation(reorder=True)

@@ -10,7 +10,7 @@ from hcts.kernels import NonNegative, Series, operation
 from ..primitives.autocorrelation import autocorrelations_to_zero
 from ..primitives.curve_shape import zero_crossing
 from ..primitives.order import count_up_to
-from ..primitives.statistics import extremes, round_half_away, shape_moments
+from ..primitives.statistics import extremes, guarded_ratio, round_half_away, shape_moments
 from ..primitives.transforms import copy
 
 _LAGS = 8
@@ -99,13 +99,13 @@ def character_change(after: Character, before: Character) -> Change:
         summed += abs(new[lag] - old[lag])
     return Change(
         fzcacrat=after.zero_crossing / before.zero_crossing,
-        ac1rat=new[1] / old[1],
+        ac1rat=guarded_ratio(new[1], old[1]),
         ac1diff=abs(new[1] - old[1]),
-        ac2rat=new[2] / old[2],
+        ac2rat=guarded_ratio(new[2], old[2]),
         ac2diff=abs(new[2] - old[2]),
-        ac3rat=new[3] / old[3],
+        ac3rat=guarded_ratio(new[3], old[3]),
         ac3diff=abs(new[3] - old[3]),
         sumabsacfdiff=summed,
-        skewnessrat=after.skewness / before.skewness,
+        skewnessrat=guarded_ratio(after.skewness, before.skewness),
         kurtosisrat=after.kurtosis / before.kurtosis,
     )

@@ -17,7 +17,7 @@ from ..primitives.histogram import BinRule, bin_centres, bin_counts, rule_edges
 from ..primitives.order import sort
 from ..primitives.segments import equal_segments, segment_deviations, segment_means
 from ..primitives.standard_curves import fit_gaussians
-from ..primitives.statistics import dot, mean, standard_deviation, total, variance
+from ..primitives.statistics import dot, guarded_ratio, mean, standard_deviation, total, variance
 from ..primitives.transforms import differences, standardise
 from ..stationarity.sliding import overlapping_segments
 
@@ -111,7 +111,7 @@ def trait_ratios(after: Traits, before: Traits) -> Traits:
     for i in range(len(after)):
         r[i] = after[i] / before[i]
     return Traits(
-        r[0], r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8],
+        guarded_ratio(after[0], before[0]), r[1], r[2], r[3], r[4], r[5], r[6], r[7], r[8],
         r[9], r[10], r[11], r[12], r[13], r[14], r[15], r[16]
     )  # fmt: skip
 

@@ -190,3 +190,9 @@ def shannon_entropy(shares: Series) -> float:
 def round_half_away(value: float) -> int:
     """The nearest integer, with halves going away from zero."""
     return int(np.floor(value + 0.5)) if value >= 0 else -int(np.floor(0.5 - value))
+
+
+@kernel
+def guarded_ratio(numerator: float, denominator: float) -> float:
+    """A ratio of like quantities; NaN if the denominator is so much smaller that it is a rounded zero."""
+    return numerator / denominator if abs(denominator) > 1e-12 * abs(numerator) else np.nan

@@ -103,7 +103,8 @@ def variance_ratio_test(x: Series, period: int, equal_variances: bool) -> Varian
             squares[i] *= squares[i]
         for lag in range(1, period):
             uncertainty += 4 * (1 - lag / period) ** 2 * n * dot(squares[lag:], squares) / total(squares) ** 2
-    statistic = (ratio - 1) * np.sqrt(n / uncertainty)
+    # With steps all of one size the uncertainty is zero, whatever rounding makes of it.
+    statistic = (ratio - 1) * (np.sqrt(n / uncertainty) if uncertainty > 1e-20 else np.inf)
     return VarianceRatio(ratio, statistic, normal_two_sided(statistic))
 
 

@@ -14,7 +14,15 @@ from ..primitives.density import smoothed_density
 from ..primitives.mutual_information import gaussian_automutual_information, information_time
 from ..primitives.order import interquartile_range, median, sort
 from ..primitives.probability import normal_cdf, normal_two_sided
-from ..primitives.statistics import maximum, mean, minimum, position_of, standard_deviation, total
+from ..primitives.statistics import (
+    guarded_ratio,
+    maximum,
+    mean,
+    minimum,
+    position_of,
+    standard_deviation,
+    total,
+)
 from ..primitives.transforms import standardise
 
 
@@ -84,12 +92,12 @@ def surrogate_standing(probed: Probed) -> Standing:
         tail, height = min(left, 1 - left), heights[above] * spread * np.sqrt(2 * np.pi)
     return Standing(
         normpatponmax=np.exp(-(((value - centre) / spread) ** 2) / 2) if spread > 0 else np.nan,
-        iqrsfrommedian=abs(value - median(ordered)) / quartiles,
+        iqrsfrommedian=guarded_ratio(abs(value - median(ordered)), quartiles),
         stdsurr=spread,
         meansurr=centre,
         kspminfromext=tail,
         ksphereonmax=height,
-        ksiqrsfrommode=abs(value - points[position_of(heights, maximum(heights))]) / quartiles,
+        ksiqrsfrommode=guarded_ratio(abs(value - points[position_of(heights, maximum(heights))]), quartiles),
     )
 
 

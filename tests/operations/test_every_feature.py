@@ -77,3 +77,12 @@ def test_no_feature_of_nicu_is_a_copy_of_another(varied_corpus):
     for name, values in varied_corpus.items():
         by_values[values.round(9).fillna(-1e300).add(0.0).to_numpy().tobytes()].append(name)
     assert [names for names in by_values.values() if len(names) > 1] == []
+
+
+def test_a_ratio_to_a_rounded_zero_is_missing_and_not_huge():
+    # Symmetric, so its skewness is zero; and its halves are equal, so their means do not differ.
+    half = np.random.default_rng(0).permutation(np.repeat([93.0, 95, 96, 97, 99], 30))
+    found = hcts.compute(
+        np.tile(half, 2) / 7, "DN_RemovePoints_min_02_remove_skewnessrat,PP_Compare_diff1_statav2"
+    )
+    assert found.isna().all(axis=None)
