@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -71,21 +73,25 @@ def kernel_seconds(cohort, features):
     return time.process_time() - start
 
 
+def hold_threads_to(cores):
+    for thread in Path("/proc/self/task").iterdir():
+        with suppress(ProcessLookupError):  # it has ended meanwhile
+            os.sched_setaffinity(int(thread.name), cores)
+
+
 def timed_extract(cohort, store, features, cores):
-    """Seconds on the clock, with this process held to so many cores where it can be."""
-    threads = [int(name) for name in os.listdir("/proc/self/task")] if sys.platform == "linux" else []  # noqa: PTH208
-    allowed = os.sched_getaffinity(0) if threads else set()
-    for thread in threads:
-        os.sched_setaffinity(thread, sorted(allowed)[:cores])
+    """Seconds on the clock, with this process held to so many cores."""
+    allowed = os.sched_getaffinity(0)
+    hold_threads_to(sorted(allowed)[:cores])
     start = time.perf_counter()
     try:
         hcts.extract(cohort, store, features, workers=cores)
         return time.perf_counter() - start
     finally:
-        for name in os.listdir("/proc/self/task") if threads else []:  # noqa: PTH208
-            os.sched_setaffinity(int(name), allowed)
+        hold_threads_to(allowed)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the threads' affinity")
 @pytest.mark.parametrize("layout", COHORTS)
 def test_files_to_store(benchmark, figure, size, folder, features, layout):
     patients, windows, file_format = COHORTS[layout]

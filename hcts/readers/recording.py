@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from hcts.errors import HctsError
+from hcts.kernels import kernel
 from hcts.readers.clock import NO_TIME, SECOND, Clock, refuse_crowded_hour
 from hcts.readers.files import InputFile
 from hcts.readers.names import signal_role
@@ -152,7 +153,7 @@ def _clean(name: str, pieces: list[Signal], clock: Clock, counts: Counter[str]) 
         is_measured &= ticks != NO_TIME
     times = ticks
     if not is_measured.all():
-        times, values = ticks[is_measured], values[is_measured]
+        times, values = _selected(ticks, values, is_measured)
     distinct_samples = times
     if not in_order:
         ticks = np.sort(ticks[ticks != NO_TIME])
@@ -166,6 +167,16 @@ def _clean(name: str, pieces: list[Signal], clock: Clock, counts: Counter[str]) 
     # Arrow hands out read-only arrays, which the compiled grid would take for another type.
     times, values = np.require(times, np.int64, ["C", "W"]), np.require(values, np.float64, ["C", "W"])
     return Signal(times, values, clock), period / SECOND
+
+
+@kernel
+def _selected(times: np.ndarray, values: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The wanted samples, as float64 at once: for a year of them, fresh memory is most of the cost."""
+    kept_times, kept_values, count = np.empty(len(times), np.int64), np.empty(len(times)), 0
+    for i in range(len(times)):
+        kept_times[count], kept_values[count] = times[i], values[i]
+        count += wanted[i]
+    return kept_times[:count], kept_values[:count]
 
 
 def _starts_of_runs(ordered: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from hcts.errors import HctsError
 from hcts.readers import Clock, Recording
 from hcts.readers.clock import SECOND
 from hcts.windows.daily import one_a_day
-from hcts.windows.grid import fill, snap
+from hcts.windows.grid import breaks_in, fill, snap
 from hcts.windows.settings import Windowing
 from hcts.windows.summary import format_period
 
@@ -126,7 +126,7 @@ class Windows:
         """The numbers of the windows that hold any of `slots`; gaps longer than a window are jumped."""
         if not len(slots):
             return slots
-        breaks = np.flatnonzero(np.diff(slots) > self._window // self._period)
+        breaks = breaks_in(slots, self._window // self._period)
         earliest, latest = slots[np.append(0, breaks + 1)], slots[np.append(breaks, -1)]
         first = (earliest * self._period - self._window) // self._step + 1
         counts = latest * self._period // self._step + 1 - first

@@ -48,3 +48,14 @@ def fill(
             sample += 1
         counts[row], longest_gaps[row] = sample - low, max(longest, stop[row] - expected)
     return windows, counts, longest_gaps
+
+
+@kernel
+def breaks_in(slots: np.ndarray, longest_step: int) -> np.ndarray:
+    """The positions after which the next slot is more than `longest_step` away."""
+    positions, count = np.empty(len(slots), np.int64), 0
+    for i in range(len(slots) - 1):
+        if slots[i + 1] - slots[i] > longest_step:
+            positions[count] = i
+            count += 1
+    return positions[:count]
