@@ -11,12 +11,19 @@ def snap(times: np.ndarray, values: np.ndarray, origin: int, period: int) -> tup
 
     A sample goes to the nearest slot, and a slot keeps its nearest sample; either tie goes to the earlier.
     """
-    slots, kept = np.empty(len(times), np.int64), np.empty(len(times))
-    count, nearest = 0, 0
+    slots = np.empty(len(times), np.int64)
+    # Usually each sample has a slot to itself. Then the values serve as they are.
+    is_crowded = False
     for i in range(len(times)):
-        elapsed = times[i] - origin
-        slot = (elapsed + (period - 1) // 2) // period
-        distance = abs(elapsed - slot * period)
+        slots[i] = (times[i] - origin + (period - 1) // 2) // period
+        is_crowded |= i > 0 and slots[i] == slots[i - 1]
+    if not is_crowded:
+        return slots, values
+
+    kept, count, nearest = np.empty(len(times)), 0, 0
+    for i in range(len(times)):
+        slot = slots[i]
+        distance = abs(times[i] - origin - slot * period)
         if count == 0 or slot != slots[count - 1]:
             slots[count], kept[count], nearest = slot, values[i], distance
             count += 1
