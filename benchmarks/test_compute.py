@@ -99,3 +99,22 @@ def test_compiling(benchmark, figure, size, tmp_path, features, target):
     figure(
         f"Compiling `{features}` from cold, two cores", f"{seconds:.0f} s", f"{target} s", seconds <= target
     )
+
+
+LONG_SERIES = """
+import re, sys, time, hcts
+from hcts.simulation import simulated_windows
+hcts.compute([1, 2], sys.argv[1])
+for length in map(int, sys.argv[2:]):
+    window, start = simulated_windows(1, length)["HR"], time.perf_counter()
+    defined = hcts.compute(window, sys.argv[1]).notna().mean(axis=None)
+    print(f"{time.perf_counter() - start:.2f} s ({defined:.0%} defined)", end=", ")
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) // 1024, "MB at the peak")
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
+def test_all_on_other_lengths(benchmark, figure, size):
+    command = [sys.executable, "-c", LONG_SERIES, *size("all 50 3000 30000 100000", "pows 50").split()]
+    measured = benchmark.pedantic(subprocess.check_output, (command,), {"text": True})
+    figure("`all` on one series of 50, 3,000, 30,000 and 100,000 samples", measured.strip())

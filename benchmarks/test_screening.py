@@ -111,3 +111,16 @@ def test_demo(benchmark, figure, size, tmp_path):
         "20 s",
         benchmark.stats["min"] <= 20,
     )
+
+
+def test_predict(benchmark, figure, size, tmp_path):
+    features = size("nicu", "pows")
+    cohort = hcts.simulate(tmp_path / "cohort", patients=60, days=14, every="1d", mortality=0.5)
+    store = hcts.extract(cohort.directory / "recordings", tmp_path / "store", features)
+    model = hcts.screen(store, cohort.table("deaths"), horizon="7d", folds=2).model
+    new = hcts.simulate(tmp_path / "new", patients=size(20, 1), days=size(10, 1), every="10min", mortality=0)
+    risks = benchmark.pedantic(hcts.predict, (model, new.directory / "recordings"), rounds=3)
+    each = 1e6 * benchmark.stats["min"] / len(risks)
+    figure(
+        "`predict` from recordings, five features, two cores", f"{each:.0f} µs a window, of {len(risks):,}"
+    )

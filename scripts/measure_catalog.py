@@ -13,7 +13,7 @@ import pandas as pd
 import hcts
 from hcts.benchmarking.samples import simulated_pair
 from hcts.benchmarking.throughput import time_calls
-from hcts.catalog.costs import COSTS_FILE, cost_of_call
+from hcts.catalog.costs import COSTS_FILE, cost_of_call, growth_of_call
 from hcts.catalog.expressions import calls_in
 from hcts.catalog.loading import TAGS_FILE
 from hcts.engine.plan import plans_for
@@ -21,19 +21,28 @@ from tests.operations import dependence, reference
 
 # `fast` holds `nicu`, `catch24` and the calls that cost no more than this for each feature they give.
 FAST_MICROSECONDS_PER_FEATURE = 3.0
+TOO_QUICK_TO_COMPARE = 0.2
 CHANGED_SHARE, LENGTH_EFFECT = 0.04, 1.0
 
 
-def measure_costs(features, everything):
-    first, second, period = simulated_pair(300)
-    costs = {}
+def time_at_length(features, length, windows):
+    first, second, period = simulated_pair(length)
+    times = {}
     for plan in plans_for(features):
         plan.compile()
-        measured = time_calls(plan, first[:200], second[:200], period)
-        for call, microseconds in zip(plan.program.calls, measured):
-            known = None if everything else cost_of_call(call)
-            costs[call] = float(f"{microseconds:.2g}") if known is None else known
-    return costs
+        times |= zip(plan.program.calls, time_calls(plan, first[:windows], second[:windows], period))
+    return times
+
+
+def measure_costs(features, everything):
+    """Each call's microseconds, and their growth. What has been measured stays, so that `fast` does too."""
+    short, long = time_at_length(features, 300, 200), time_at_length(features, 3000, 8)
+    costs, growths = {}, {}
+    for call, microseconds in short.items():
+        costs[call] = (not everything and cost_of_call(call)) or float(f"{microseconds:.2g}")
+        growth = float(f"{long[call] / microseconds:.2g}") if microseconds >= TOO_QUICK_TO_COMPARE else None
+        growths[call] = (not everything and growth_of_call(call)) or growth
+    return costs, growths
 
 
 def fast_features(features, costs):
@@ -68,7 +77,7 @@ def dependence_keywords(features):
 
 def main(everything):
     features = hcts.load_catalog().select("all")
-    costs = measure_costs(features, everything)
+    costs, growths = measure_costs(features, everything)
     # A length keyword changes values in stores, so one that has been given stays as it is.
     earlier = (
         {} if everything else pd.read_csv(TAGS_FILE, index_col=0, keep_default_na=False)["keywords"].to_dict()
@@ -84,7 +93,7 @@ def main(everything):
         sets = {"hctsa": feature.name in in_hctsa, "fast": feature in fast}
         rows.append((feature.name, " ".join(name for name in sets if sets[name]), keywords[feature.name]))
     write(TAGS_FILE, ("feature", "sets", "keywords"), rows)
-    write(COSTS_FILE, ("call", "microseconds"), [(str(call), cost) for call, cost in costs.items()])
+    write(COSTS_FILE, ("call", "microseconds", "growth"), [(str(c), costs[c], growths[c]) for c in costs])
 
 
 def write(path, header, rows):

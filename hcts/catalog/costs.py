@@ -16,15 +16,20 @@ COSTS_FILE = ROOT / "operations/generated/costs.csv"
 
 
 @cache
-def _measured() -> dict[str, float]:
+def _measured(column: str) -> dict[str, float]:
     with COSTS_FILE.open(encoding="utf-8", newline="") as file:
-        return {row["call"]: float(row["microseconds"]) for row in csv.DictReader(file)}
+        return {row["call"]: float(row[column]) for row in csv.DictReader(file) if row.get(column)}
 
 
 @cache
 def cost_of_call(call: Call) -> float | None:
     """Microseconds for a window of 300 samples, without the calls that supply its arguments."""
-    return _measured().get(str(call))
+    return _measured("microseconds").get(str(call))
+
+
+def growth_of_call(call: Call) -> float | None:
+    """How many times more it costs for 3,000 samples than for 300."""
+    return _measured("growth").get(str(call))
 
 
 def cost_of(call: Call) -> float | None:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Sequence
 from textwrap import indent
 
+from hcts.catalog.costs import growth_of_call
 from hcts.catalog.expressions import Call, calls_in
 from hcts.catalog.feature import Feature
 from hcts.catalog.selection import Catalog
@@ -54,9 +55,11 @@ def _explained(call: Call) -> str:
     limits += (
         f"Declines more than {operation.max_length:,} values." if operation.max_length < UNLIMITED else ""
     )
+    growth = growth_of_call(call)
     notes = [
         inspect.getdoc(operation.function) or "",
         limits.strip(),
+        f"Ten times the length, from 300 samples, takes {growth:g} times as long." if growth else "",
         f"Code: {code.co_filename}, line {code.co_firstlineno}",
     ]
     return f"{operation.name}({arguments})\n" + indent("\n".join(filter(None, notes)), "    ")
