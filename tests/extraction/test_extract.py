@@ -58,7 +58,7 @@ def test_hundreds_of_real_short_records_make_a_few_files(shared, store):
     assert len(result.manifest.patients) == 624 and not result.failures
     assert len(list(store.glob("*.parquet"))) == 3
     rows = pd.read_parquet(store)
-    for patient in [*result.patients[::25], "case_6273"]:
+    for patient in result.patients:
         table = pd.read_csv(folder / f"{patient}.csv.gz")
         assert_matches_pandas(rows[rows["patient"] == patient], table, "Time", "Solar8000/HR", "HR")
 
