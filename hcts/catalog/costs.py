@@ -33,7 +33,7 @@ def growth_of_call(call: Call) -> float | None:
 
 
 def cost_of(call: Call) -> float | None:
-    """The same with them; None if one has not been measured."""
+    """Microseconds for a call with all those that supply it; None if one has not been measured."""
     costs = [cost_of_call(needed) for needed in calls_in(call, set())]
     return None if None in costs else sum(cost or 0 for cost in costs)
 

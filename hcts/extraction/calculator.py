@@ -15,6 +15,7 @@ import numpy as np
 
 import hcts
 from hcts.catalog import Catalog, Selection, load_catalog
+from hcts.catalog.costs import cost_of_call
 from hcts.engine import Plan, Result
 from hcts.errors import HctsError
 from hcts.store import Column
@@ -64,8 +65,8 @@ class Group:
 
     @property
     def seconds_per_sample(self) -> float:
-        """A rough cost, from the catalog's figures for 300 samples."""
-        return sum(feature.cost or _USUAL_MICROSECONDS for feature in self.plan.features) / 300e6
+        """A rough cost, from the catalog's figures for 300 samples. Shared work counts once."""
+        return sum(cost_of_call(call) or _USUAL_MICROSECONDS for call in self.plan.program.calls) / 300e6
 
 
 class Calculator:

@@ -13,7 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import hcts
+from hcts.engine import Plan
 from hcts.extraction import building, estimate, iter_features, recompute
+from hcts.extraction.calculator import Group
 from tests.store.cohorts import (
     FEATURES,
     contents,
@@ -276,3 +278,10 @@ def test_patients_share_parts_and_a_long_one_spans_several(tmp_path, store):
         hcts.extract(write_cohort(tmp_path / "in", {"a": 3, "b": 2, "c": 14}), store, "mean")
     parts = [pd.read_parquet(part)["patient"].str.cat() for part in sorted(store.glob("*.parquet"))]
     assert parts == ["aaabbccc", "cccccccc", "ccc"]
+
+
+def test_batches_are_sized_by_calls_and_not_by_the_features_that_share_them():
+    def cost(features):
+        return Group(("HR",), Plan(hcts.load_catalog().select(features)), slice(None)).seconds_per_sample
+
+    assert cost("EX_MovingThreshold_1_01_*") == cost("EX_MovingThreshold_1_01_meanq") > 0
